@@ -1,0 +1,3 @@
+from foveal.platform.cli import main
+
+main()

@@ -1,0 +1,34 @@
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from foveal.platform.api import api_router
+from foveal.platform.views import accounts, api, projects
+
+router = api_router()
+router.register("api/projects", api.Projects, "api-project")
+
+urlpatterns = [
+    # First, because participants make most of the requests.
+    path("", include("foveal.annotations.clicks.urls")),
+    path("", include("foveal.annotations.ranks.urls")),
+    path("", include("foveal.datasets.urls")),
+    path("", include("foveal.evaluation.urls")),
+    path("", include("foveal.workers.urls")),
+    path("", include("foveal.frontend.urls")),
+    path("", projects.home, name="home"),
+    path("sign-in/", LoginView.as_view(template_name="platform/sign_in.html"), name="sign-in"),
+    path("sign-in/<str:secret>/", accounts.follow_sign_in_link, name="sign-in-link"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("account/", accounts.account, name="account"),
+    path("account/tokens/", accounts.create_token, name="token-create"),
+    path("account/tokens/<int:pk>/revoke/", accounts.revoke_token, name="token-revoke"),
+    path("projects/", projects.projects, name="projects"),
+    path("projects/<slug:slug>/members/", projects.members, name="members"),
+    path("members/<int:pk>/", projects.change_member, name="member-change"),
+    path("invitations/<int:pk>/revoke/", projects.revoke_invitation, name="invitation-revoke"),
+    path("invitations/<str:secret>/", projects.follow_invitation, name="invitation"),
+    path("api/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
+    path("api/schema", SpectacularAPIView.as_view(), name="api-schema"),
+    *router.urls,
+]

@@ -1,0 +1,35 @@
+"""The Celery app: Redis where it is configured, and otherwise a folder."""
+
+from celery import Celery, Task
+from django.conf import settings
+from django.db import close_old_connections
+
+app = Celery("foveal", fixups=[])
+app.conf.update(
+    task_ignore_result=True,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+)
+if settings.REDIS_URL:
+    app.conf.broker_url = settings.REDIS_URL
+    app.conf.broker_transport_options = {"max_retries": 0, "socket_connect_timeout": 2}
+else:
+    folder = settings.HOME / "queue"
+    (folder / "messages").mkdir(parents=True, exist_ok=True)
+    app.conf.broker_url = "filesystem://localhost"
+    app.conf.broker_transport = "foveal.workers.transport:Transport"
+    app.conf.broker_transport_options = {
+        "data_folder_in": str(folder / "messages"),
+        "control_folder": str(folder / "control"),
+        "polling_interval": 0.05,
+    }
+
+
+@app.task(name="foveal.work_on_chunk", bind=True)  # type: ignore[untyped-decorator]
+def work_on_chunk(task: Task, chunk_id: int) -> None:
+    close_old_connections()
+    task.app.runner.work(chunk_id)

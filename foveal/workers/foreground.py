@@ -1,0 +1,83 @@
+"""Doing a job in the calling process, for commands that need no running server."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from uuid import uuid4
+
+from django.db import connection
+from tqdm import tqdm
+
+from foveal.platform.errors import FovealError
+from foveal.workers.jobs import cancel_job
+from foveal.workers.models import Chunk, Job
+from foveal.workers.progress import progress_of
+from foveal.workers.runner import Runner
+from foveal.workers.stages import CPU
+
+POLL_SECONDS = 0.02
+
+
+def run_in_foreground(start: Callable[[str], Job], *, quiet: bool = False) -> Job:
+    """Call `start` with a queue that only this process serves, and work until its job ends.
+
+    A job that ignores the queue is shared with any running workers. Ctrl-C cancels the job.
+    """
+    queue = f"private-{uuid4().hex}"
+    runner, ended = Runner([queue]), threading.Event()
+    try:
+        job = start(queue)
+        threads = [
+            threading.Thread(target=_work, args=(runner, job.pk, index, ended), daemon=True)
+            for index in range(min(os.cpu_count() or 1, 8))
+        ]
+        try:
+            for thread in threads:
+                thread.start()
+            _show_progress(job, ended, quiet)
+        except KeyboardInterrupt:
+            cancel_job(job)
+            raise
+        for thread in threads:
+            thread.join()
+    finally:
+        ended.set()
+        runner.stop()
+    job.refresh_from_db()
+    if job.state != Job.State.DONE:
+        raise FovealError(job.error or f"The job was {job.state if job.ended_at else 'interrupted'}.")
+    return job
+
+
+def _work(runner: Runner, job_id: int, index: int, ended: threading.Event) -> None:
+    waiting = Chunk.objects.filter(job=job_id, state=Chunk.State.WAITING).order_by("pk")
+    if index:
+        # Models use every core by themselves, so only the first thread takes their chunks.
+        waiting = waiting.filter(queue__in=[CPU, *runner.worker.queues])
+    try:
+        while not ended.is_set():
+            if chunk_id := waiting.values_list("pk", flat=True).first():
+                runner.work(chunk_id)
+            elif Job.objects.filter(pk=job_id, state=Job.State.RUNNING).exists():
+                ended.wait(POLL_SECONDS)
+            else:
+                return
+    finally:
+        ended.set()
+        connection.close()
+
+
+def _show_progress(job: Job, ended: threading.Event, quiet: bool) -> None:
+    with tqdm(desc=job.stage_title, leave=False, disable=quiet or None) as bar:
+        announced = ""
+        while not ended.wait(0.2):
+            job.refresh_from_db()
+            progress = progress_of(job)
+            if job.stage_title != announced:
+                announced = job.stage_title
+                bar.set_description(announced, refresh=False)
+                bar.reset(progress.total)
+                if bar.disable and not quiet:
+                    bar.write(f"{announced}…", file=sys.stderr)
+            bar.update(progress.done - bar.n)

@@ -1,0 +1,30 @@
+"""A worker's process: one Celery consumer that does one chunk at a time."""
+
+import os
+import sys
+
+from foveal.platform.bootstrap import load_django
+from foveal.platform.processes import when_parent_leaves
+
+
+def main(queues: list[str]) -> None:
+    load_django()
+    import cv2
+
+    from foveal.workers.celery import app
+    from foveal.workers.runner import Runner
+
+    def stop() -> None:
+        try:
+            app.runner.stop()
+        finally:
+            os._exit(0)
+
+    cv2.setNumThreads(1)  # There is a process per core.
+    app.runner = Runner(queues)
+    when_parent_leaves(stop)
+    app.WorkController(pool_cls="solo", concurrency=1, queues=queues, without_mingle=True, without_gossip=True).start()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
