@@ -1,0 +1,67 @@
+"""Clicks as tables. Rows that cleaning leaves out are kept, with the reason in `left_out`."""
+
+from collections.abc import Iterator
+from math import isnan
+from typing import Any
+
+from django.db.models import QuerySet
+
+from foveal.annotations.clicks.cursor import unpack_path
+from foveal.annotations.clicks.models import Click, ClickSource
+from foveal.datasets.models import Dataset
+from foveal.platform.exports import as_table, register_export
+from foveal.platform.tables import Table
+
+SAME_NAMES = [
+    "device",
+    "system",
+    "browser",
+    "pointer",
+    "displayed_width",
+    "displayed_height",
+    "pixel_ratio",
+    "was_hidden",
+    "was_resized",
+]
+CLICK_COLUMNS = {
+    "image": "image__path",
+    "x": "x",
+    "y": "y",
+    "participant": "participant",
+    "order": "order",
+    "time_ms": "time_ms",
+    "duration_ms": "duration_ms",
+    "left_out": "flag",
+    "simulated": "source__simulated",
+    "source": "source__name",
+    **{name: name for name in SAME_NAMES},
+    "click": "pk",
+}
+
+
+def _by_source(sources: QuerySet[ClickSource], *fields: str, **conditions: Any) -> Iterator[tuple[Any, ...]]:
+    """One source at a time comes straight from an index, so the database has nothing to sort."""
+    for source in sources:
+        yield from Click.objects.filter(source=source, **conditions).order_by("pk").values_list(*fields).iterator()
+
+
+def clicks_table(sources: QuerySet[ClickSource]) -> Table:
+    return Table(list(CLICK_COLUMNS), _by_source(sources, *CLICK_COLUMNS.values()))
+
+
+def cursor_table(sources: QuerySet[ClickSource]) -> Table:
+    clicks = _by_source(
+        sources, "image__path", "pk", "flag", "source__simulated", "cursor_path", cursor_path__isnull=False
+    )
+    rows = (
+        (image, x, y, None if isnan(time) else time, step, *about)
+        for image, *about, path in clicks
+        for step, (x, y, time) in enumerate(unpack_path(path).tolist(), 1)
+    )
+    return Table(["image", "x", "y", "time_ms", "step", "click", "left_out", "simulated"], rows)
+
+
+register_export(Dataset, "clicks", "Clicks", as_table(lambda dataset: clicks_table(dataset.click_sources.all())))
+register_export(
+    Dataset, "cursor-paths", "Cursor paths", as_table(lambda dataset: cursor_table(dataset.click_sources.all()))
+)

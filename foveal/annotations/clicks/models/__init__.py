@@ -1,0 +1,3 @@
+from foveal.annotations.clicks.models.clicks import Click, ClickSource
+
+__all__ = ["Click", "ClickSource"]

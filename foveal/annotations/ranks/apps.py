@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class RanksConfig(AppConfig):
+    name = "foveal.annotations.ranks"
+
+    def ready(self) -> None:
+        from foveal.annotations.ranks import exports, importing  # noqa: F401

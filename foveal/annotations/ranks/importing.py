@@ -1,0 +1,1 @@
+"""Taking a file of ranks into a dataset."""

@@ -1,0 +1,9 @@
+from django.apps import AppConfig
+
+
+class DatasetsConfig(AppConfig):
+    name = "foveal.datasets"
+
+    def ready(self) -> None:
+        from foveal.datasets import exports  # noqa: F401
+        from foveal.datasets.importing import stages  # noqa: F401

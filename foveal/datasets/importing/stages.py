@@ -1,0 +1,116 @@
+"""The import job: recognise the layout, read each image, then review or store everything at once."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from django.core.files.storage import default_storage
+
+from foveal.datasets.deletion import free_unused_files
+from foveal.datasets.importing.image_files import ImageFiles
+from foveal.datasets.importing.layouts import LAYOUTS
+from foveal.datasets.importing.plan import Plan
+from foveal.datasets.importing.records import ImageRecord
+from foveal.datasets.models import Import, StagedImage
+from foveal.datasets.reading.sources import Source
+from foveal.platform.errors import FovealError
+from foveal.platform.storage import delete_folder
+from foveal.workers.models import Job
+from foveal.workers.stages import JOB_KINDS, JobKind, SingleStage, Stage
+
+
+def open_source(pending: Import) -> Source:
+    with Source() as source:
+        if pending.local_path:
+            source.add_path(Path(pending.local_path))
+        for index, name in enumerate(pending.uploads):
+            source.add_file(name, partial(default_storage.open, f"{pending.folder}/{index}"))
+        return source.detach()
+
+
+class ReadLayout(SingleStage[tuple[str, list[ImageRecord]]]):
+    title = "Recognising the files"
+
+    def __init__(self, pending: Import) -> None:
+        self.pending = pending
+
+    def items(self) -> Sequence[int]:
+        return [] if self.pending.layout else [0]
+
+    def work(self) -> tuple[str, list[ImageRecord]]:
+        with open_source(self.pending) as source:
+            for layout in LAYOUTS.values():
+                if layout.recognises(source):
+                    return layout.name, list(layout.images(source))
+            found = f"only {', '.join(source.names[:3])}" if source.names else "no files at all"
+            raise FovealError(f"There are no images to import: found {found}.")
+
+    def save(self, output: tuple[str, list[ImageRecord]]) -> None:
+        self.pending.layout, records = output
+        self.pending.save(update_fields=["layout"])
+        StagedImage.objects.bulk_create(StagedImage(of=self.pending, record=asdict(record)) for record in records)
+
+
+class ReadImages(Stage[ImageFiles]):
+    title = "Reading images"
+
+    def __init__(self, pending: Import) -> None:
+        self.pending = pending
+
+    def items(self) -> Sequence[int]:
+        items = list(self.pending.staged.filter(fields__isnull=True).order_by("pk").values_list("pk", flat=True))
+        # Each chunk lists the whole source, so a fixed size would make large imports quadratic.
+        self.chunk_size = max(8, len(items) // 50)
+        return items
+
+    def load(self, items: Sequence[int]) -> None:
+        self.staged = StagedImage.objects.in_bulk(items)
+        self.source = open_source(self.pending)
+
+    def compute(self, item: int) -> ImageFiles:
+        return ImageFiles(self.source, ImageRecord(**self.staged[item].record), self.pending.project_id)
+
+    def store(self, outputs: dict[int, ImageFiles]) -> None:
+        self.source.close()
+        for item, files in outputs.items():
+            StagedImage.objects.filter(pk=item).update(fields=files.fields, shapes=files.shapes)
+
+    def describe(self, item: int) -> str:
+        return str(StagedImage.objects.get(pk=item).record["file"])
+
+
+class Finish(SingleStage[Plan]):
+    def __init__(self, pending: Import) -> None:
+        self.pending = pending
+        self.title = "Storing" if pending.confirmed else "Checking"
+
+    def work(self) -> Plan:
+        with open_source(self.pending) as source:
+            return Plan(self.pending, source)
+
+    def save(self, output: Plan) -> None:
+        self.pending.summary = output.store() if self.pending.confirmed else output.preview()
+        self.pending.save(update_fields=["summary", "dataset"])
+
+
+def _stages(job: Job) -> list[ReadLayout | ReadImages | Finish]:
+    pending = Import.objects.get(pk=job.subject_id)
+    return [ReadLayout(pending), ReadImages(pending), Finish(pending)]
+
+
+def clear_away(pending: Import) -> None:
+    """Delete the uploads, and any stored file that did not end up in a dataset."""
+    pending.staged.all().delete()
+    delete_folder(pending.folder)
+    if not pending.dataset_id or not pending.summary or pending.summary["problems"]:
+        free_unused_files(pending.project)
+
+
+def _on_end(job: Job) -> None:
+    pending = Import.objects.get(pk=job.subject_id)
+    if not pending.awaits_review:
+        clear_away(pending)
+
+
+JOB_KINDS["import"] = JobKind(_stages, page="import", on_end=_on_end, can_retry=False)

@@ -1,0 +1,94 @@
+"""Choosing images: by what they have, by subset, and by name of dataset."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from foveal.datasets.models import Dataset, Image, ImageObject, Subset
+from foveal.platform.bulk import insert_rows
+from foveal.platform.errors import FovealError
+from foveal.platform.models import Project
+from foveal.platform.projects import lock_project
+
+
+class Trait(NamedTuple):
+    """Something that an image can have. `remedy` says how to get it."""
+
+    noun: str
+    remedy: str
+    condition: Callable[[], Q]
+
+
+def _has_object(**lookups: str) -> Q:
+    return Q(Exists(ImageObject.objects.filter(image=OuterRef("pk"), removed_in=None, **lookups)))
+
+
+TRAITS = {
+    "depth": Trait(
+        "depth", "Import each image with a NAME_depth.png beside it.", lambda: ~Q(depth_hash="", distance_hash="")
+    ),
+    "objects": Trait("objects", "Import masks with the images.", _has_object),
+    "face": Trait("a face", "Add objects labelled “face”.", lambda: _has_object(label="face")),
+}
+
+
+def having(images: QuerySet[Image], traits: Iterable[str]) -> QuerySet[Image]:
+    return images.filter(*(TRAITS[name].condition() for name in traits))
+
+
+def images_of(dataset: Dataset, subset: Subset | None = None) -> QuerySet[Image]:
+    return (dataset.images.filter(subsets=subset) if subset else dataset.images.all()).order_by("path")
+
+
+def find_dataset(project: Project, name: str) -> Dataset:
+    if dataset := project.datasets.filter(name=name).first():
+        return dataset
+    known = ", ".join(project.datasets.order_by("name").values_list("name", flat=True)) or "none yet"
+    raise FovealError(f"There is no dataset called {name!r} in the project {project.slug}. Datasets: {known}.")
+
+
+def find_subset(dataset: Dataset, name: str | None) -> Subset | None:
+    if not name:
+        return None
+    if subset := dataset.subsets.filter(name=name).first():
+        return subset
+    known = ", ".join(dataset.subsets.values_list("name", flat=True)) or "none yet"
+    raise FovealError(f"{dataset} has no subset called {name!r}. Subsets: {known}.")
+
+
+@transaction.atomic
+def create_subset(
+    *,
+    dataset: Dataset,
+    name: str,
+    folder: str = "",
+    split: str = "",
+    label: str = "",
+    has: Iterable[str] = (),
+    sample: int | None = None,
+    seed: int | None = None,
+) -> Subset:
+    """Select the images that meet every given condition, and then a seeded sample of those."""
+    lock_project(dataset.project)
+    if dataset.subsets.filter(name=name).exists():
+        raise FovealError(f"{dataset} already has a subset called {name!r}.")
+    images = having(dataset.images.all(), has)
+    if folder:
+        images = images.filter(path__istartswith=folder.strip("/") + "/")
+    if split:
+        images = images.filter(split__iexact=split)
+    if label:
+        images = images.filter(_has_object(label__iexact=label))
+    # Ordering by a hash makes the sample depend on nothing but the seed and the paths.
+    rows = sorted(
+        images.values_list("path", "pk"), key=lambda row: hashlib.sha256(f"{seed or 0}:{row[0]}".encode()).digest()
+    )
+    if not rows:
+        raise FovealError("No image meets those conditions.")
+    rule = {"folder": folder, "split": split, "label": label, "has": list(has), "sample": sample, "seed": seed}
+    subset = dataset.subsets.create(name=name, rule={key: value for key, value in rule.items() if value})
+    insert_rows(Subset.images.through, ["subset_id", "image_id"], [(subset.pk, pk) for _, pk in rows[:sample]])
+    return subset
