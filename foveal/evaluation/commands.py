@@ -1,0 +1,85 @@
+import json
+import sys
+from typing import Any
+
+import click
+
+from foveal.datasets.selection import find_dataset
+from foveal.evaluation.forms import launch_arguments
+from foveal.evaluation.kind import RunKind
+from foveal.evaluation.kinds import find_kind, run_kinds
+from foveal.evaluation.launching import run_and_wait
+from foveal.evaluation.leaderboard import leaderboard
+from foveal.evaluation.models import Run
+from foveal.evaluation.summaries import report
+from foveal.platform.commands import json_option, project_option
+from foveal.platform.errors import FovealError
+from foveal.platform.exports import export_stream
+from foveal.platform.projects import find_project
+
+
+def _reference() -> str:
+    paragraphs = []
+    for kind in run_kinds().values():
+        defaults = " ".join(f"{name}={each.default}" for name, each in kind.all_parameters().items())
+        paragraphs.append(f"{kind.name}: {kind.description} Methods: {', '.join(kind.methods)}. Defaults: {defaults}")
+    return "\n\n".join(paragraphs)
+
+
+@click.command(epilog=_reference())
+@click.argument("kind")
+@click.option("--dataset", required=True)
+@click.option("--subset")
+@click.option("--limit", type=int, help="Take only the first so many images.")
+@click.option("--methods", help="Names with commas between them.")
+@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="A parameter. May be repeated.")
+@project_option
+@json_option
+def run(
+    kind: str, dataset: str, methods: str | None, settings: tuple[str, ...], project: str, as_json: bool, **which: Any
+) -> None:
+    """Run methods on the images that have what KIND needs, and wait for the result. No server is needed."""
+    if malformed := [setting for setting in settings if "=" not in setting]:
+        raise FovealError(f"--set takes KEY=VALUE, not {malformed[0]!r}.")
+    arguments = launch_arguments(
+        kind=find_kind(kind),
+        dataset=find_dataset(find_project(project), dataset),
+        methods=[name.strip() for name in methods.split(",")] if methods else None,
+        parameters=dict(setting.split("=", 1) for setting in settings),
+        **which,
+    )
+    finished = run_and_wait(arguments)
+    for failure in finished.job.failures.all() if finished.job else ():
+        click.echo(f"Failed: {failure.subject}: {failure.reason}", err=True)
+    click.echo(json.dumps(report(finished)) if as_json else _as_text(finished, arguments["kind"]))
+
+
+def _as_text(finished: Run, kind: RunKind) -> str:
+    board = leaderboard(finished, kind, kind.leaderboard)
+    rows = [["method", "images", *(metric.key for metric in board.metrics)]]
+    for row in board.rows:
+        figures = ("–" if each["value"] is None else format(each["value"], metric.style) for metric, each in row.cells)
+        rows.append([row.label, str(row.first["images"]), *figures])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows)
+    return "\n".join([f"{finished}{' (simulated ground truth)' if finished.simulated else ''}", *lines])
+
+
+@click.command()
+@click.argument("what")
+@click.option("--dataset")
+@click.option("--run", "run_id", type=click.IntRange(0, 2**62))
+@click.option("--format", "extension", default="csv", show_default=True, help="csv or json.")
+@project_option
+def export(what: str, dataset: str | None, run_id: int | None, extension: str, project: str) -> None:
+    """Write WHAT, such as clicks, objects, results or summary, to standard output."""
+    if (dataset is None) == (run_id is None):
+        raise FovealError("Give either --dataset or --run.")
+    subject = (
+        find_dataset(find_project(project), dataset)
+        if dataset is not None
+        else Run.objects.filter(pk=run_id or 0).first()
+    )
+    if subject is None:
+        raise FovealError(f"There is no run {run_id}.")
+    sys.stdout.buffer.writelines(export_stream(subject, what, extension))

@@ -1,0 +1,86 @@
+"""Parameters, methods and metrics. Forms, the API, the command line and the docs all come from these."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from django import forms
+
+from foveal.datasets.models import Dataset
+from foveal.metrics.statistics import Pool
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Choices = Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """Its type is that of its default. `choices` may depend on the dataset."""
+
+    name: str
+    default: bool | int | float | str
+    help: str
+    low: float | None = None
+    high: float | None = None
+    choices: Choices | Callable[[Dataset], Choices] | None = None
+
+    def field(self, dataset: Dataset) -> forms.Field:
+        """A field that may be left empty, which means the default."""
+        common: dict[str, Any] = {"initial": self.default, "help_text": self.help, "required": False}
+        if self.choices is not None:
+            choices = self.choices(dataset) if callable(self.choices) else self.choices
+            allowed = ", ".join(str(value).replace("%", "%%") for value, _ in choices if value) or "nothing here"
+            messages = {"invalid_choice": f"%(value)s is not one of the choices: {allowed}."}
+            return forms.ChoiceField(choices=choices, error_messages=messages, **common)
+        if isinstance(self.default, bool):
+            answers = [("true", "Yes"), ("false", "No")]
+            common["initial"] = str(self.default).lower()
+            return forms.TypedChoiceField(choices=answers, coerce=lambda text: text == "true", **common)
+        if isinstance(self.default, str):
+            return forms.CharField(max_length=5000, **common)
+        if isinstance(self.default, int):
+            return forms.IntegerField(min_value=self.low, max_value=self.high, **common)  # type: ignore[arg-type]
+        return forms.FloatField(min_value=self.low, max_value=self.high, **common)
+
+
+SEED = Parameter("seed", 0, "Random choices follow from this and each image's pixels.", low=0, high=2**31 - 1)
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    description: str
+    function: Callable[..., Any]
+    parameters: tuple[Parameter, ...] = ()
+    needs: tuple[str, ...] = ()
+    """Traits without which an image's values are undefined."""
+    role: Literal["method", "baseline", "ceiling"] = "method"
+    by_default: bool = True
+
+    def arguments(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        return {parameter.name: parameters[parameter.name] for parameter in self.parameters}
+
+
+class Methods(dict[str, Method]):
+    def declare(
+        self, name: str, description: str, *parameters: Parameter, **options: Any
+    ) -> Callable[[Function], Function]:
+        def register(function: Function) -> Function:
+            self[name] = Method(name, description, function, parameters, **options)
+            return function
+
+        return register
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Pooled over images as a mean or, given `counts`, as `pool` of those values' sums."""
+
+    key: str
+    title: str
+    explanation: str
+    better: Literal["higher", "lower", ""] = "higher"
+    counts: tuple[str, ...] = ()
+    pool: Pool = np.divide
+    style: str = ".2f"

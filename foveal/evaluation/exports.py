@@ -1,0 +1,59 @@
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from foveal.datasets.models import Dataset
+from foveal.evaluation.kinds import find_kind
+from foveal.evaluation.models import Configuration, Result, Run
+from foveal.platform.exports import as_table, register_export
+from foveal.platform.tables import Table
+
+ESTIMATE_COLUMNS = ["value", "low", "high", "images", "undefined"]
+
+
+def results_table(runs: Sequence[Run]) -> Table:
+    """A row per image and configuration. An undefined value is empty."""
+    metrics = [metric for run in runs for metric in find_kind(run.kind).metrics.values()]
+    keys = [metric.key for metric in metrics] + [key for metric in metrics for key in metric.counts]
+    return _table(runs, {"image": "image__path"}, list(dict.fromkeys(keys)), of_objects=False)
+
+
+def object_results_table(run: Run) -> Table:
+    values = Result.objects.filter(configuration__run=run).exclude(object=None).values_list("values", flat=True)
+    keys = sorted({key for row in values.iterator() for key in row})
+    return _table([run], {"image": "image__path", "object": "object", "label": "object__label"}, keys, of_objects=True)
+
+
+def _table(runs: Sequence[Run], subject: dict[str, str], keys: list[str], *, of_objects: bool) -> Table:
+    configurations = list(Configuration.objects.filter(run__in=runs).select_related("run"))
+    names = list(dict.fromkeys(name for each in configurations for name in each.parameters if name not in keys))
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for each in configurations:
+            about = (*map(each.parameters.get, names), each.run_id, each.run.simulated)
+            results = each.results.filter(object__isnull=not of_objects).order_by("image__path", "object")
+            for *which, values in results.values_list(*subject.values(), "values").iterator():
+                yield (*which, each.label, *map(values.get, keys), *about)
+
+    return Table([*subject, "method", *keys, *(f"set_{name}" for name in names), "run", "simulated"], rows())
+
+
+def summary_table(run: Run) -> Table:
+    rows = (
+        (label, key, *map(estimate.get, ESTIMATE_COLUMNS), run.simulated)
+        for label, estimates in run.summary.get("estimates", {}).items()
+        for key, estimate in estimates.items()
+    )
+    return Table(["method", "metric", *ESTIMATE_COLUMNS, "simulated"], rows)
+
+
+def frozen_clicks_table(run: Run) -> Table:
+    entries = run.entries.filter(truth__has_key="clicks").order_by("image__path").values_list("image__path", "truth")
+    rows = ((path, *click, run.simulated) for path, truth in entries.iterator(100) for click in (truth or {})["clicks"])
+    return Table(["image", "x", "y", "participant", "simulated"], rows)
+
+
+register_export(Run, "summary", "Summary with intervals", as_table(summary_table))
+register_export(Run, "results", "Results per image", as_table(lambda run: results_table([run])))
+register_export(Run, "object-results", "Results per object", as_table(object_results_table))
+register_export(Run, "clicks", "The clicks it used", as_table(frozen_clicks_table))
+register_export(Dataset, "results", "Results of all runs", as_table(lambda dataset: results_table(dataset.runs.all())))

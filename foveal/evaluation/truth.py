@@ -1,0 +1,72 @@
+"""Pinning and copying the clicks and objects that a run is scored against."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from django.db.models import Exists, Max, OuterRef, QuerySet
+
+from foveal.annotations.clicks.models import Click
+from foveal.annotations.clicks.queries import tally
+from foveal.datasets.models import Dataset, Image, ImageObject, ObjectSet
+from foveal.evaluation.declarations import Choices, Parameter
+from foveal.evaluation.models import Run, RunImage
+from foveal.vision.arrays import Array
+
+
+def _click_sources(dataset: Dataset) -> Choices:
+    return [("", "All sources"), *((name, name) for name in dataset.click_sources.values_list("name", flat=True))]
+
+
+def _object_sets(dataset: Dataset) -> Choices:
+    return [("", "The first set"), *((name, name) for name in dataset.object_sets.values_list("name", flat=True))]
+
+
+CLICKS = Parameter("clicks", "", "The study or file whose clicks are the ground truth.", choices=_click_sources)
+OBJECTS = Parameter("objects", "", "The set of objects to use.", choices=_object_sets)
+
+
+def _chosen_clicks(parameters: Mapping[str, Any]) -> QuerySet[Click]:
+    return Click.objects.filter(source__name=parameters["clicks"]) if parameters["clicks"] else Click.objects.all()
+
+
+def with_chosen_clicks(images: QuerySet[Image], parameters: Mapping[str, Any]) -> QuerySet[Image]:
+    return images.filter(Exists(_chosen_clicks(parameters).filter(flag="", image=OuterRef("pk"))))
+
+
+def pin_clicks(run: Run) -> None:
+    last = Click.objects.aggregate(last=Max("pk", default=0))["last"]
+    counted = tally(_chosen_clicks(run.parameters).filter(image__in=run.entries.values("image"), pk__lte=last))
+    run.pinned |= {"last_click": last, "clicks": vars(counted), "sigma": run.dataset.click_sigma}
+    run.simulated = counted.simulated > 0
+
+
+def pinned_clicks(run: Run, image_ids: Sequence[int]) -> dict[int, list[list[float]]]:
+    """Rows of x, y and a number for the participant within the image. A click without an id is its own participant."""
+    clicks = _chosen_clicks(run.parameters).filter(flag="", image__in=image_ids, pk__lte=run.pinned["last_click"])
+    rows: dict[int, list[list[float]]] = {image_id: [] for image_id in image_ids}
+    people: defaultdict[int, dict[object, int]] = defaultdict(dict)
+    for pk, image_id, x, y, source, name in clicks.order_by("pk").values_list(
+        "pk", "image", "x", "y", "source", "participant"
+    ):
+        seen = people[image_id]
+        rows[image_id].append([x, y, seen.setdefault((source, name) if name else pk, len(seen))])
+    return rows
+
+
+def frozen_clicks(entry: RunImage) -> tuple[Array, Array]:
+    """The n × 2 points, and each one's participant."""
+    rows = np.array((entry.truth or {})["clicks"], float).reshape(-1, 3)
+    return rows[:, :2], rows[:, 2].astype(int)
+
+
+def pin_objects(run: Run) -> None:
+    sets = run.dataset.object_sets.all()
+    if chosen := (sets.filter(name=run.parameters["objects"]) if run.parameters["objects"] else sets).first():
+        run.pinned["objects"] = {"set": chosen.pk, "name": chosen.name, "version": chosen.version}
+
+
+def pinned_objects(run: Run, image: Image) -> QuerySet[ImageObject]:
+    pin = run.pinned.get("objects")
+    return ObjectSet(pk=pin["set"]).at(pin["version"]).filter(image=image) if pin else ImageObject.objects.none()

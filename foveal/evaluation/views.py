@@ -1,0 +1,100 @@
+from django.db.models import F, FloatField, QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from foveal.datasets.models import Dataset
+from foveal.datasets.selection import TRAITS, having
+from foveal.evaluation.declarations import Metric
+from foveal.evaluation.forms import LaunchForm
+from foveal.evaluation.kinds import find_kind, run_kinds
+from foveal.evaluation.launching import launch_run
+from foveal.evaluation.leaderboard import leaderboard
+from foveal.evaluation.models import Configuration, Result, Run
+from foveal.platform.access import Request, enter, fetch
+from foveal.platform.forms import errors_shown_on, submitted
+from foveal.platform.models import Project
+from foveal.platform.pages import page, paginate
+
+
+def runs_of(project: Project) -> QuerySet[Run]:
+    runs = Run.objects.filter(dataset__project=project).select_related("job", "dataset").defer("summary", "pinned")
+    return runs.order_by("-pk")
+
+
+def run_list(request: Request, slug: str) -> HttpResponse:
+    project = enter(request, slug)
+    return page(
+        request, "evaluation/list.html", runs=paginate(request, runs_of(project)), datasets=project.datasets.all()
+    )
+
+
+def dataset_runs(request: Request, pk: int) -> HttpResponse:
+    dataset = fetch(request, Dataset, pk)
+    kinds = [
+        (kind, [TRAITS[name] for name in kind.needs if not having(dataset.images.all(), [name]).exists()])
+        for kind in run_kinds().values()
+    ]
+    runs = paginate(request, runs_of(dataset.project).filter(dataset=dataset))
+    return page(request, "evaluation/dataset.html", dataset=dataset, kinds=kinds, runs=runs)
+
+
+def launch(request: Request, pk: int, kind: str) -> HttpResponse:
+    form = LaunchForm(find_kind(kind), fetch(request, Dataset, pk), **submitted(request))
+    if form.is_valid():
+        with errors_shown_on(form):
+            return redirect(launch_run(**form.launch_arguments()))
+    return page(request, "evaluation/launch.html", form=form, dataset=form.dataset, kind=form.kind)
+
+
+def dashboard(request: Request, pk: int) -> HttpResponse:
+    run = fetch(request, Run, pk)
+    kind = find_kind(run.kind)
+    if not run.summary:
+        return page(request, "evaluation/run.html", run=run, kind=kind)
+    configuration = _chosen_configuration(request, run)
+    metric = kind.metrics.get(request.GET.get("metric", ""), kind.metrics[kind.leaderboard[0]])
+    return page(
+        request,
+        f"evaluation/{kind.name}/dashboard.html",
+        run=run,
+        kind=kind,
+        board=leaderboard(run, kind, kind.leaderboard),
+        configuration=configuration,
+        metric=metric,
+        results=paginate(request, _worst_first(configuration, metric), 12),
+        **kind.dashboard(run),
+    )
+
+
+def run_image(request: Request, pk: int, image_pk: int) -> HttpResponse:
+    run = fetch(request, Run, pk)
+    kind, configuration = find_kind(run.kind), _chosen_configuration(request, run)
+    entry = get_object_or_404(run.entries.select_related("image"), image=image_pk)
+    result = get_object_or_404(configuration.results, image=image_pk, object=None)
+    siblings = run.entries.filter(scored=True).order_by("image__path").values_list("image", flat=True)
+    return page(
+        request,
+        f"evaluation/{kind.name}/image.html",
+        run=run,
+        kind=kind,
+        image=entry.image,
+        configuration=configuration,
+        result=result,
+        figures=[(metric, result.values.get(key)) for key, metric in kind.metrics.items()],
+        previous=siblings.filter(image__path__lt=entry.image.path).last(),
+        next=siblings.filter(image__path__gt=entry.image.path).first(),
+        **kind.image_view(entry, result),
+    )
+
+
+def _chosen_configuration(request: Request, run: Run) -> Configuration:
+    configurations = run.configurations.all()
+    return configurations.filter(label=request.GET.get("method", "")).first() or configurations[0]
+
+
+def _worst_first(configuration: Configuration, metric: Metric) -> QuerySet[Result]:
+    results = configuration.results.filter(object=None).annotate(value=Cast(KT(f"values__{metric.key}"), FloatField()))
+    order = F("value").desc(nulls_last=True) if metric.better == "lower" else F("value").asc(nulls_last=True)
+    return results.select_related("image").defer("detail").order_by(order, "image_id")

@@ -1,0 +1,50 @@
+"""Tags and filters that every template has."""
+
+from typing import Any
+
+from django import template
+from django.db.models import Model
+from django.urls import reverse
+
+from foveal.platform.exports import exports_of
+from foveal.workers.jobs import can_retry
+from foveal.workers.progress import progress_of
+
+register = template.Library()
+register.filter(can_retry)
+register.filter(progress_of)
+
+
+@register.filter
+def figure(value: float | None, style: str = ".2f") -> str:
+    return "–" if value is None or value == "" else format(value, style).replace("-", "−", 1)  # type: ignore[comparison-overlap]
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+@register.inclusion_tag("parts/downloads.html")
+def downloads(subject: Model, route: str) -> dict[str, Any]:
+    """Links to all of a subject's exports. `route` takes its id, an export's name and an extension."""
+    return {
+        "exports": [
+            (
+                export.title,
+                [
+                    (extension, reverse(route, args=[subject.pk, export.name, extension]))
+                    for extension in export.formats
+                ],
+            )
+            for export in exports_of(subject)
+        ]
+    }
+
+
+@register.inclusion_tag("parts/tab.html", takes_context=True)
+def tab(context: template.Context, title: str, route: str, *arguments: Any, current: bool = False) -> dict[str, Any]:
+    url = reverse(route, args=arguments)
+    return {"title": title, "url": url, "current": current or context["request"].path == url}
