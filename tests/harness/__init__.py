@@ -1,0 +1,1 @@
+"""Real processes, servers and browsers, for tests and benchmarks."""

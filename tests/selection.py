@@ -1,0 +1,38 @@
+"""Leaves out, and counts, the tests that this machine cannot run. In CI any other skip fails the run."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.harness.programs import SHARED
+
+ABSENT = {"shared": not SHARED.is_dir(), "gpu": not shutil.which("nvidia-smi")}
+left_out = dict.fromkeys(ABSENT, 0)
+
+
+def pytest_collection_modifyitems(config, items):
+    for marker in (marker for marker, absent in ABSENT.items() if absent):
+        dropped = [item for item in items if item.get_closest_marker(marker)]
+        items[:] = [item for item in items if item not in dropped]
+        left_out[marker] = len(dropped)
+        config.hook.pytest_deselected(items=dropped)
+
+
+def _forbidden_skips(config):
+    return (
+        len(config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped", [])) if os.environ.get("CI") else 0
+    )
+
+
+def pytest_sessionfinish(session):
+    if _forbidden_skips(session.config):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    terminalreporter.line(
+        f"Left out: {left_out['shared']} tests that need ../shared, {left_out['gpu']} that need a GPU."
+    )
+    if skips := _forbidden_skips(config):
+        terminalreporter.line(f"{skips} tests were skipped, which fails the run in CI.", red=True)
