@@ -90,8 +90,18 @@ class Worker(models.Model):
     name = models.CharField(max_length=300)
     queues = models.JSONField()
     expires_at = models.DateTimeField(default=lease_end)
+    device = models.CharField(max_length=50, default="cpu")
+    loaded_models = models.JSONField(default=list)
+    obstacles = models.JSONField(default=dict, help_text="By role and model, why it cannot be loaded; empty if it can.")
+
+    @classmethod
+    def alive(cls) -> models.QuerySet["Worker"]:
+        return cls.objects.filter(expires_at__gt=timezone.now()).order_by("pk")
+
+    @classmethod
+    def serving(cls, queue: str) -> list["Worker"]:
+        return [worker for worker in cls.alive() if queue in worker.queues]
 
     @classmethod
     def count_serving(cls, queue: str) -> int:
-        alive = cls.objects.filter(expires_at__gt=timezone.now())
-        return sum(queue in queues for queues in alive.values_list("queues", flat=True))
+        return sum(queue in queues for queues in cls.alive().values_list("queues", flat=True))

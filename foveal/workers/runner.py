@@ -15,9 +15,12 @@ from django.db import connection
 from django.utils import timezone
 
 from foveal.platform.errors import FovealError
+from foveal.vision.models import ModelError
+from foveal.vision.models.devices import device_in_use
 from foveal.workers import ledger
+from foveal.workers.capabilities import loaded_models, survey
 from foveal.workers.models import Chunk, Worker, lease_end
-from foveal.workers.stages import Stage, stages_of
+from foveal.workers.stages import GPU, INTERACTIVE, Stage, stages_of
 from foveal.workers.sweeper import sweep
 
 logger = logging.getLogger(__name__)
@@ -28,7 +31,9 @@ BEATS_PER_LEASE = 5
 class Runner:
     def __init__(self, queues: Sequence[str]) -> None:
         Worker.objects.filter(expires_at__lt=timezone.now() - timedelta(days=1)).delete()
-        self.worker = Worker.objects.create(name=f"{socket.gethostname()}:{os.getpid()}", queues=list(queues))
+        self._holds_models = GPU in queues or INTERACTIVE in queues
+        self.worker = Worker(name=f"{socket.gethostname()}:{os.getpid()}", queues=list(queues))
+        self._report()
         self._deadlines: dict[Chunk, float] = {}
         self._stopped = threading.Event()
         self._heartbeat = threading.Thread(target=self._beat_until_stopped, daemon=True)
@@ -43,7 +48,7 @@ class Runner:
             self._deadlines[chunk] = time.monotonic() + stage.seconds_allowed
             stage.load(chunk.items)
             ledger.commit(chunk, stage, *_compute(stage, chunk.items))
-        except FovealError as error:
+        except (FovealError, ModelError) as error:
             ledger.abort(chunk, str(error))
         except Exception as error:
             connection.close_if_unusable_or_obsolete()
@@ -70,9 +75,15 @@ class Runner:
                 connection.close()
                 return
 
-    def _beat(self) -> None:
+    def _report(self) -> None:
+        if self._holds_models:
+            self.worker.device, self.worker.loaded_models = device_in_use(), loaded_models()
+            self.worker.obstacles = survey()
         self.worker.expires_at = lease_end()
         self.worker.save()
+
+    def _beat(self) -> None:
+        self._report()
         for chunk, deadline in list(self._deadlines.items()):
             if time.monotonic() > deadline:
                 ledger.give_back(chunk, "The work took too long and was stopped.")
@@ -87,7 +98,7 @@ def _compute(stage: Stage[Any], items: Sequence[int]) -> tuple[dict[int, Any], d
     for item in items:
         try:
             outputs[item] = stage.compute(item)
-        except DatabaseError:
+        except (DatabaseError, ModelError):
             raise
         except Exception as error:
             failures[item] = _explain(error)

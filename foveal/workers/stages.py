@@ -32,7 +32,7 @@ class Stage(ABC, Generic[Output]):
 
     @abstractmethod
     def compute(self, item: int) -> Output:
-        """Work on one item without writing to the database. An exception fails this item alone."""
+        """Work on one item without writing to the database. An exception fails it alone; a ModelError, the job."""
 
     @abstractmethod
     def store(self, outputs: dict[int, Output]) -> None:

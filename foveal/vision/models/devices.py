@@ -1,0 +1,21 @@
+"""Where models run."""
+
+import os
+from functools import cache
+
+
+@cache
+def device() -> str:
+    """CUDA, Apple's MPS or the CPU, whichever is there first. `FOVEAL_DEVICE` overrides the choice."""
+    if chosen := os.environ.get("FOVEAL_DEVICE"):
+        return chosen
+    import torch
+
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def device_in_use() -> str:
+    """Never imports torch: a process that has chosen nothing works on the CPU."""
+    return device() if device.cache_info().currsize else "cpu"
