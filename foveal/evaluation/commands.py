@@ -1,10 +1,13 @@
 import json
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
+from django.core.files.base import File
 
 from foveal.datasets.selection import find_dataset
+from foveal.evaluation.fields import listed
 from foveal.evaluation.forms import launch_arguments
 from foveal.evaluation.kind import RunKind
 from foveal.evaluation.kinds import find_kind, run_kinds
@@ -21,7 +24,10 @@ from foveal.platform.projects import find_project
 def _reference() -> str:
     paragraphs = []
     for kind in run_kinds().values():
-        defaults = " ".join(f"{name}={each.default}" for name, each in kind.all_parameters().items())
+        defaults = " ".join(
+            f"{name}={'FILE' if each.upload else ','.join(map(str, listed(each.default)))}"
+            for name, each in kind.all_parameters().items()
+        )
         paragraphs.append(f"{kind.name}: {kind.description} Methods: {', '.join(kind.methods)}. Defaults: {defaults}")
     return "\n\n".join(paragraphs)
 
@@ -32,7 +38,14 @@ def _reference() -> str:
 @click.option("--subset")
 @click.option("--limit", type=int, help="Take only the first so many images.")
 @click.option("--methods", help="Names with commas between them.")
-@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="A parameter. May be repeated.")
+@click.option("--preset", help="A named choice of methods and parameters.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="A parameter: a value, values with commas between them for a sweep, or a file's path. May be repeated.",
+)
 @project_option
 @json_option
 def run(
@@ -41,17 +54,28 @@ def run(
     """Run methods on the images that have what KIND needs, and wait for the result. No server is needed."""
     if malformed := [setting for setting in settings if "=" not in setting]:
         raise FovealError(f"--set takes KEY=VALUE, not {malformed[0]!r}.")
+    parameters = dict(setting.split("=", 1) for setting in settings)
+    uploads = [name for name, each in find_kind(kind).all_parameters().items() if each.upload and name in parameters]
+    files = {name: _open(Path(parameters.pop(name)).expanduser()) for name in uploads}
     arguments = launch_arguments(
         kind=find_kind(kind),
         dataset=find_dataset(find_project(project), dataset),
         methods=[name.strip() for name in methods.split(",")] if methods else None,
-        parameters=dict(setting.split("=", 1) for setting in settings),
+        parameters=parameters,
+        files=files,
         **which,
     )
     finished = run_and_wait(arguments)
     for failure in finished.job.failures.all() if finished.job else ():
         click.echo(f"Failed: {failure.subject}: {failure.reason}", err=True)
     click.echo(json.dumps(report(finished)) if as_json else _as_text(finished, arguments["kind"]))
+
+
+def _open(path: Path) -> "File[Any]":
+    try:
+        return File(click.get_current_context().with_resource(path.open("rb")), path.name)
+    except OSError as error:
+        raise FovealError(f"{path} cannot be read: {error.strerror}.") from error
 
 
 def _as_text(finished: Run, kind: RunKind) -> str:

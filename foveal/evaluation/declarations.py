@@ -1,6 +1,6 @@
 """Parameters, methods and metrics. Forms, the API, the command line and the docs all come from these."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -8,10 +8,12 @@ import numpy as np
 from django import forms
 
 from foveal.datasets.models import Dataset
+from foveal.evaluation.fields import ChoicesField, NumbersField, listed
 from foveal.metrics.statistics import Pool
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Choices = Sequence[tuple[str, str]]
+Value = bool | int | float | str
 
 
 @dataclass(frozen=True)
@@ -19,29 +21,47 @@ class Parameter:
     """Its type is that of its default. `choices` may depend on the dataset."""
 
     name: str
-    default: bool | int | float | str
+    default: Value | tuple[Value, ...]
     help: str
     low: float | None = None
     high: float | None = None
     choices: Choices | Callable[[Dataset], Choices] | None = None
+    many: bool = False
+    """A number or choice that takes a list. The run then has a configuration for each value."""
+    upload: bool = False
+    """A file that is given with the launch. The parameter's value is the file's name."""
 
     def field(self, dataset: Dataset) -> forms.Field:
         """A field that may be left empty, which means the default."""
         common: dict[str, Any] = {"initial": self.default, "help_text": self.help, "required": False}
+        example = listed(self.default)[0]
+        if self.upload:
+            return forms.FileField(**common)
         if self.choices is not None:
             choices = self.choices(dataset) if callable(self.choices) else self.choices
             allowed = ", ".join(str(value).replace("%", "%%") for value, _ in choices if value) or "nothing here"
-            messages = {"invalid_choice": f"%(value)s is not one of the choices: {allowed}."}
-            return forms.ChoiceField(choices=choices, error_messages=messages, **common)
-        if isinstance(self.default, bool):
-            answers = [("true", "Yes"), ("false", "No")]
-            common["initial"] = str(self.default).lower()
-            return forms.TypedChoiceField(choices=answers, coerce=lambda text: text == "true", **common)
-        if isinstance(self.default, str):
+            common["error_messages"] = {"invalid_choice": f"%(value)s is not one of the choices: {allowed}."}
+            return (ChoicesField if self.many else forms.ChoiceField)(choices=choices, **common)
+        if isinstance(example, bool):
+            common |= {"choices": [("true", "Yes"), ("false", "No")], "coerce": lambda text: text == "true"}
+            if self.many:
+                return ChoicesField(**common)
+            return forms.TypedChoiceField(**common | {"initial": str(example).lower()})
+        if isinstance(example, str):
             return forms.CharField(max_length=5000, **common)
-        if isinstance(self.default, int):
-            return forms.IntegerField(min_value=self.low, max_value=self.high, **common)  # type: ignore[arg-type]
-        return forms.FloatField(min_value=self.low, max_value=self.high, **common)
+        number = forms.IntegerField if isinstance(example, int) else forms.FloatField
+        limits: dict[str, Any] = {"min_value": self.low, "max_value": self.high}
+        return NumbersField(number(**limits), **common) if self.many else number(**limits, **common)
+
+
+@dataclass(frozen=True)
+class Preset:
+    """Methods and parameters that fill in the launch form."""
+
+    name: str
+    title: str
+    methods: tuple[str, ...]
+    parameters: Mapping[str, Any]
 
 
 SEED = Parameter("seed", 0, "Random choices follow from this and each image's pixels.", low=0, high=2**31 - 1)

@@ -8,6 +8,7 @@ from foveal.platform.exports import as_table, register_export
 from foveal.platform.tables import Table
 
 ESTIMATE_COLUMNS = ["value", "low", "high", "images", "undefined"]
+COMPARISON_COLUMNS = ["one", "other", "difference", "low", "high", "p", "p_holm", "images"]
 
 
 def results_table(runs: Sequence[Run]) -> Table:
@@ -46,6 +47,15 @@ def summary_table(run: Run) -> Table:
     return Table(["method", "metric", *ESTIMATE_COLUMNS, "simulated"], rows)
 
 
+def comparisons_table(run: Run) -> Table:
+    rows = (
+        (key, *map(each.get, COMPARISON_COLUMNS), run.simulated)
+        for key, comparisons in run.summary.get("comparisons", {}).items()
+        for each in comparisons
+    )
+    return Table(["metric", *COMPARISON_COLUMNS, "simulated"], rows)
+
+
 def frozen_clicks_table(run: Run) -> Table:
     entries = run.entries.filter(truth__has_key="clicks").order_by("image__path").values_list("image__path", "truth")
     rows = ((path, *click, run.simulated) for path, truth in entries.iterator(100) for click in (truth or {})["clicks"])
@@ -53,6 +63,7 @@ def frozen_clicks_table(run: Run) -> Table:
 
 
 register_export(Run, "summary", "Summary with intervals", as_table(summary_table))
+register_export(Run, "comparisons", "Paired comparisons", as_table(comparisons_table))
 register_export(Run, "results", "Results per image", as_table(lambda run: results_table([run])))
 register_export(Run, "object-results", "Results per object", as_table(object_results_table))
 register_export(Run, "clicks", "The clicks it used", as_table(frozen_clicks_table))

@@ -3,16 +3,24 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
+from math import prod
 from typing import Any
 
 import numpy as np
+from django.core.files.base import File
 from django.db.models import QuerySet
 
-from foveal.datasets.models import Image
-from foveal.evaluation.declarations import SEED, Methods, Metric, Parameter
+from foveal.datasets.models import Dataset, Image
+from foveal.evaluation.declarations import SEED, Methods, Metric, Parameter, Preset
+from foveal.evaluation.fields import MAX_CONFIGURATIONS, listed
 from foveal.evaluation.models import Configuration, Result, Run, RunImage
 from foveal.evaluation.stages import FreezeTruth, ScoreImages, Summarise
-from foveal.workers.stages import Stage
+from foveal.platform.errors import FovealError
+from foveal.workers.stages import CPU, Stage
+
+Files = Mapping[str, "File[Any]"]
+Query = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,9 @@ class RunKind(ABC):
     metrics: Mapping[str, Metric]
     leaderboard: tuple[str, ...]
     """The metrics of the main table. The first orders it."""
+    presets: tuple[Preset, ...] = ()
+    links: tuple[tuple[str, str], ...] = ()
+    """Buttons on a dataset's page of runs: a title, and a route that takes the dataset's id."""
     urls = ""
     """The module with any routes of its own."""
 
@@ -46,16 +57,44 @@ class RunKind(ABC):
         of_methods = (parameter for method in self.methods.values() for parameter in method.parameters)
         return {parameter.name: parameter for parameter in (*self.parameters, *of_methods)}
 
+    def role_of(self, method: str) -> str:
+        """Results outlive the plug-in that made them."""
+        return self.methods[method].role if method in self.methods else "method"
+
+    def launch_notes(self, dataset: Dataset) -> Sequence[str]:
+        """Sentences for the top of the launch form."""
+        return ()
+
+    def check(self, dataset: Dataset, methods: Sequence[str], parameters: Mapping[str, Any], files: Files) -> None:  # noqa: B027
+        """Raise a FovealError to refuse a launch, before anything is stored."""
+
     def narrow(self, images: QuerySet[Image], parameters: Mapping[str, Any]) -> QuerySet[Image]:
         """Leave out images that these parameters make useless."""
         return images
 
     def configurations(self, methods: Sequence[str], parameters: Mapping[str, Any]) -> list[Configuration]:
-        shared = {parameter.name: parameters[parameter.name] for parameter in self.parameters}
-        return [
-            Configuration(label=name, method=name, parameters=shared | self.methods[name].arguments(dict(parameters)))
-            for name in methods
-        ]
+        """Each method with every combination of the values of the parameters that it takes."""
+        grids = {
+            method: {name: listed(parameters[name]) for name in self.parameters_of(method, parameters)}
+            for method in methods
+        }
+        count = sum(prod(map(len, grid.values())) for grid in grids.values())
+        if count > MAX_CONFIGURATIONS:
+            raise FovealError(
+                f"These methods and values make {count:,} configurations, and a run can have {MAX_CONFIGURATIONS}."
+            )
+        configurations = []
+        for method, grid in grids.items():
+            for values in product(*grid.values()):
+                chosen = dict(zip(grid, values, strict=True))
+                swept = ", ".join(f"{name}={chosen[name]}" for name in grid if len(grid[name]) > 1)
+                label = f"{method} ({swept})" if swept else method
+                configurations.append(Configuration(label=label[:200], method=method, parameters=chosen))
+        return configurations
+
+    def parameters_of(self, method: str, parameters: Mapping[str, Any]) -> list[str]:
+        """The names of the parameters that a method's results depend on."""
+        return [parameter.name for parameter in (*self.parameters, *self.methods[method].parameters)]
 
     def pin(self, run: Run) -> None:  # noqa: B027
         """At launch, note in `run.pinned` and `run.simulated` which ground truth the run uses."""
@@ -64,6 +103,13 @@ class RunKind(ABC):
         """What to copy into each image's `RunImage.truth`, by image id."""
         return {image_id: {} for image_id in image_ids}
 
+    def queue(self, run: Run) -> str:
+        """Where the images are scored."""
+        return CPU
+
+    def chunk_size(self, run: Run) -> int:
+        return ScoreImages.chunk_size
+
     def stages(self, run: Run) -> Sequence[Stage[Any]]:
         return [FreezeTruth(run, self), ScoreImages(run, self), Summarise(run, self)]
 
@@ -71,10 +117,15 @@ class RunKind(ABC):
     def score(self, run: Run, entry: RunImage, configurations: Sequence[Configuration]) -> Iterable[Outcome]:
         """All configurations on one image, so that they can share work."""
 
-    def dashboard(self, run: Run) -> Mapping[str, Any]:
+    def extend_summary(self, run: Run, summary: Mapping[str, Any]) -> Mapping[str, Any]:
+        """More to keep in `run.summary`. What is under the key "report" also joins `foveal run --json`."""
         return {}
 
-    def image_view(self, entry: RunImage, result: Result) -> Mapping[str, Any]:
+    def dashboard(self, run: Run, query: Query) -> Mapping[str, Any]:
+        """The template's context, which may replace the shared names, such as `board`."""
+        return {}
+
+    def image_view(self, entry: RunImage, result: Result, query: Query) -> Mapping[str, Any]:
         return {}
 
 

@@ -1,4 +1,4 @@
-"""Starting a run."""
+"""Starting and deleting a run."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,18 +7,19 @@ from django.db import transaction
 
 from foveal.datasets.models import Dataset, Subset
 from foveal.datasets.selection import TRAITS, having, images_of
-from foveal.evaluation.kind import RunKind
+from foveal.evaluation.files import store_upload
+from foveal.evaluation.kind import Files, RunKind
 from foveal.evaluation.kinds import find_kind
 from foveal.evaluation.models import Configuration, Run, RunImage
 from foveal.platform.bulk import insert_rows
 from foveal.platform.errors import FovealError
+from foveal.platform.storage import delete_folder
 from foveal.workers.foreground import run_in_foreground
-from foveal.workers.jobs import start_job
+from foveal.workers.jobs import lock_job, start_job
 from foveal.workers.models import Job
 from foveal.workers.stages import JOB_KINDS, JobKind, Stage
 
 
-@transaction.atomic
 def launch_run(
     *,
     kind: RunKind,
@@ -27,29 +28,56 @@ def launch_run(
     limit: int | None,
     methods: Sequence[str],
     parameters: Mapping[str, Any],
+    files: Files | None = None,
 ) -> Run:
     """Takes what `LaunchForm` has checked."""
-    images = kind.narrow(having(images_of(dataset, subset), kind.needs), parameters)
+    kind.check(dataset, methods, parameters, files or {})
+    configurations = kind.configurations(methods, parameters)
+    run = Run(dataset=dataset, subset=subset, kind=kind.name, parameters=parameters)
+    image_ids = _choose_images(run, kind, methods, limit)
+    try:
+        # Outside the transaction, which would make every other writer wait for a large file.
+        for name, file in (files or {}).items():
+            store_upload(run, name, file)
+        _start(run, kind, image_ids, configurations)
+    except BaseException:
+        delete_folder(run.folder)
+        raise
+    return run
+
+
+def _choose_images(run: Run, kind: RunKind, methods: Sequence[str], limit: int | None) -> list[int]:
+    images, where = images_of(run.dataset, run.subset), run.subset or run.dataset
     needs = {f"A {kind.name} run": kind.needs} | {name: kind.methods[name].needs for name in methods}
     for who, traits in needs.items():
         for trait in traits:
-            if not having(images_of(dataset, subset), [trait]).exists():
+            if not having(images, [trait]).exists():
                 noun, remedy, _ = TRAITS[trait]
-                raise FovealError(f"{who} needs images with {noun}, and {subset or dataset} has none. {remedy}")
-    image_ids = list(images.values_list("pk", flat=True)[:limit])
-    if not image_ids:
-        raise FovealError(f"No image of {subset or dataset} has all that this run needs.")
-    run = Run.objects.create(dataset=dataset, subset=subset, kind=kind.name, parameters=parameters)
+                raise FovealError(f"{who} needs images with {noun}, and {where} has none. {remedy}")
+    if image_ids := list(kind.narrow(having(images, kind.needs), run.parameters).values_list("pk", flat=True)[:limit]):
+        return image_ids
+    raise FovealError(f"No image of {where} has all that this run needs.")
+
+
+@transaction.atomic
+def _start(run: Run, kind: RunKind, image_ids: Sequence[int], configurations: Sequence[Configuration]) -> None:
+    run.save()
     insert_rows(RunImage, ["run_id", "image_id"], [(run.pk, image_id) for image_id in image_ids])
-    configurations = kind.configurations(methods, parameters)
     for configuration in configurations:
         configuration.run = run
     Configuration.objects.bulk_create(configurations)
     kind.pin(run)
     run.save()
-    run.job = start_job(project=dataset.project, kind="run", title=f"{kind.title} on {dataset}", subject_id=run.pk)
+    title = f"{kind.title} on {run.dataset}"
+    run.job = start_job(project=run.dataset.project, kind="run", title=title, subject_id=run.pk)
     run.save(update_fields=["job"])
-    return run
+
+
+@transaction.atomic
+def delete_run(run: Run) -> None:
+    """Its job stops, and its results and files go with it."""
+    lock_job(run.job_id or 0)
+    Run.objects.filter(pk=run.pk).delete()
 
 
 def run_and_wait(arguments: Mapping[str, Any], *, quiet: bool = False) -> Run:

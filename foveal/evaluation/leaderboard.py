@@ -18,6 +18,8 @@ class Row:
     role: str
     description: str
     cells: list[tuple[Metric, dict[str, Any]]]
+    comparison: dict[str, Any] | None
+    """Against the best row, by the first metric."""
 
     @property
     def first(self) -> dict[str, Any]:
@@ -31,6 +33,11 @@ class Leaderboard:
     run: Run
     metrics: list[Metric]
     rows: list[Row]
+
+    @property
+    def best(self) -> str:
+        """The label that the other rows are compared with, if they are."""
+        return next((row.comparison["other"] for row in self.rows if row.comparison), "")
 
     @property
     def chart(self) -> Chart:
@@ -48,11 +55,12 @@ class Leaderboard:
 def leaderboard(run: Run, kind: RunKind, keys: Sequence[str]) -> Leaderboard:
     estimates, rows = run.summary["estimates"], []
     metrics = [kind.metrics[key] for key in keys if any(key in row for row in estimates.values())]
+    comparisons = {each["one"]: each for each in run.summary.get("comparisons", {}).get(metrics[0].key, ())}
     for configuration in run.configurations.all():
         method = kind.methods.get(configuration.method)
         cells = [(metric, estimates[configuration.label][metric.key]) for metric in metrics]
         role, description = (method.role, method.description) if method else ("method", "")
-        rows.append(Row(configuration.label, role, description, cells))
+        rows.append(Row(configuration.label, role, description, cells, comparisons.get(configuration.label)))
     sign = 1 if metrics[0].better == "lower" else -1
     rows.sort(key=lambda row: (row.first["value"] is None, sign * (row.first["value"] or 0)))
     return Leaderboard(run, metrics, rows)

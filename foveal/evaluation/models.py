@@ -1,15 +1,18 @@
 """Runs and their results, in one shape for every kind of run."""
 
+from functools import partial
 from typing import Any
+from uuid import uuid4
 
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Q
-from django.db.models.signals import post_delete
+from django.db.models.signals import post_delete, pre_delete
 from django.dispatch import receiver
 from django.urls import reverse
 
 from foveal.datasets.models import Dataset, Image, ImageObject, Subset
 from foveal.platform.models import ProjectOwned
+from foveal.platform.storage import delete_folder
 from foveal.workers.models import Job
 
 
@@ -25,6 +28,7 @@ class Run(ProjectOwned):
     simulated = models.BooleanField(default=False, help_text="Whether any of the ground truth is simulated.")
     summary = models.JSONField(default=dict, help_text="Estimates by configuration and metric, once finished.")
     job = models.OneToOneField(Job, models.CASCADE, null=True, related_name="+")
+    key = models.UUIDField(default=uuid4, help_text="Names its folder, which is filled before it has an id.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -32,6 +36,15 @@ class Run(ProjectOwned):
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
+
+    @property
+    def folder(self) -> str:
+        return f"projects/{self.dataset.project_id}/runs/{self.key.hex}"
+
+
+@receiver(pre_delete, sender=Run)
+def _delete_files(instance: Run, **_: Any) -> None:
+    transaction.on_commit(partial(delete_folder, instance.folder))
 
 
 @receiver(post_delete, sender=Run)

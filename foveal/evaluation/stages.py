@@ -60,6 +60,10 @@ class FreezeTruth(ImageStage[Any]):
 class ScoreImages(ImageStage[list["Outcome"]]):
     title = "Scoring images"
 
+    def __init__(self, run: Run, kind: "RunKind") -> None:
+        super().__init__(run, kind)
+        self.queue, self.chunk_size = kind.queue(run), kind.chunk_size(run)
+
     def load(self, items: Sequence[int]) -> None:
         super().load(items)
         self.configurations = list(self.run.configurations.all())
@@ -89,7 +93,8 @@ class Summarise(SingleStage[dict[str, Any]]):
         self.run, self.kind = run, kind
 
     def work(self) -> dict[str, Any]:
-        return summarise(self.run, self.kind.metrics.values())
+        summary = summarise(self.run, self.kind)
+        return summary | dict(self.kind.extend_summary(self.run, summary))
 
     def save(self, output: dict[str, Any]) -> None:
         self.run.summary, self.run.versions = output, self.run.versions | _package_versions()

@@ -1,39 +1,67 @@
-"""Pooling a run's per-image values into estimates with intervals."""
+"""Pooling a run's per-image values into estimates with intervals, and comparing its configurations."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from math import isfinite, nan
-from typing import Any
-
-import numpy as np
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from foveal.datasets.grouping import independent_groups
 from foveal.datasets.models import Image
+from foveal.evaluation.comparisons import Rows, columns_of, compare, defined
 from foveal.evaluation.declarations import Metric
-from foveal.evaluation.models import Run
+from foveal.evaluation.models import Configuration, Run
 from foveal.metrics.statistics import GroupBootstrap
 from foveal.platform.errors import FovealError
 
+if TYPE_CHECKING:
+    from foveal.evaluation.kind import RunKind
 
-def summarise(run: Run, metrics: Iterable[Metric]) -> dict[str, Any]:
-    """`estimates[configuration label][metric key]` has value, low, high, images and undefined."""
-    images = list(Image.objects.filter(pk__in=run.entries.filter(scored=True).values("image")).order_by("path"))
+
+def summarise(run: Run, kind: "RunKind") -> dict[str, Any]:
+    images = scored_images(run)
     if not images:
         failure = run.job.failures.first() if run.job else None
         raise FovealError("Every image failed." + (f" {failure.subject}: {failure.reason}" if failure else ""))
+    configurations = list(run.configurations.all())
+    rows = {each.label: rows_of(each, images) for each in configurations}
+    ceilings = [each.label for each in configurations if kind.role_of(each.method) == "ceiling"]
+    return summarise_rows(kind, images, rows, ceilings)
+
+
+def summarise_rows(
+    kind: "RunKind", images: Sequence[Image], rows: Mapping[str, Rows], ceilings: Collection[str]
+) -> dict[str, Any]:
+    """`estimates[label][metric key]` has value, low, high, images and undefined.
+
+    `comparisons[metric key]` sets each label against the best, for the leaderboard's metrics. Ceilings are left out.
+    """
     groups = independent_groups(images)
-    bootstrap, estimates = GroupBootstrap(groups), {}
-    for configuration in run.configurations.all():
-        by_image = dict(configuration.results.filter(object=None).values_list("image", "values"))
-        rows = [by_image.get(image.pk, {}) for image in images]
-        estimates[configuration.label] = {metric.key: estimate(metric, rows, bootstrap) for metric in metrics}
-    return {"images": len(images), "groups": int(groups.max()) + 1, "estimates": estimates}
+    bootstrap, comparisons = GroupBootstrap(groups), {}
+    estimates = {
+        label: {key: estimate(metric, values, bootstrap) for key, metric in kind.metrics.items()}
+        for label, values in rows.items()
+    }
+    for metric in (kind.metrics[key] for key in kind.leaderboard if kind.metrics[key].better):
+        values = {label: row[metric.key]["value"] for label, row in estimates.items() if label not in ceilings}
+        ranked = sorted(
+            (label for label in values if values[label] is not None),
+            key=values.__getitem__,
+            reverse=metric.better == "higher",
+        )
+        comparisons[metric.key] = compare(metric, rows, [(label, ranked[0]) for label in ranked[1:]], bootstrap)
+    return {"images": len(images), "groups": int(groups.max()) + 1, "estimates": estimates, "comparisons": comparisons}
 
 
-def estimate(metric: Metric, rows: Sequence[Mapping[str, float]], bootstrap: GroupBootstrap) -> dict[str, Any]:
-    columns = [np.array([row.get(key, nan) for row in rows]) for key in metric.counts or [metric.key]]
-    *figures, images = bootstrap.pooled(metric.pool, *columns) if metric.counts else bootstrap.mean(*columns)
-    value, low, high = (figure if isfinite(figure) else None for figure in figures)
-    return {"value": value, "low": low, "high": high, "images": images, "undefined": len(rows) - images}
+def scored_images(run: Run) -> list[Image]:
+    return list(Image.objects.filter(pk__in=run.entries.filter(scored=True).values("image")).order_by("path"))
+
+
+def rows_of(configuration: Configuration, images: Sequence[Image]) -> Rows:
+    by_image = dict(configuration.results.filter(object=None).values_list("image", "values"))
+    return [by_image.get(image.pk, {}) for image in images]
+
+
+def estimate(metric: Metric, rows: Rows, bootstrap: GroupBootstrap) -> dict[str, Any]:
+    value, low, high, images = bootstrap.pooled(metric.pool, *columns_of(metric, rows))
+    return defined(value=value, low=low, high=high) | {"images": images, "undefined": len(rows) - images}
 
 
 def report(run: Run) -> dict[str, Any]:
@@ -45,4 +73,5 @@ def report(run: Run) -> dict[str, Any]:
         "failed": run.job.failures.count() if run.job else 0,
         "simulated": run.simulated,
         "methods": {label: {key: each["value"] for key, each in row.items()} for label, row in estimates.items()},
+        **run.summary.get("report", {}),
     }

@@ -1,15 +1,17 @@
 from django.db.models import F, FloatField, QuerySet
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from foveal.datasets.models import Dataset
 from foveal.datasets.selection import TRAITS, having
 from foveal.evaluation.declarations import Metric
-from foveal.evaluation.forms import LaunchForm
+from foveal.evaluation.files import artefact_response
+from foveal.evaluation.forms import LaunchForm, preset_values
 from foveal.evaluation.kinds import find_kind, run_kinds
-from foveal.evaluation.launching import launch_run
+from foveal.evaluation.launching import delete_run, launch_run
 from foveal.evaluation.leaderboard import leaderboard
 from foveal.evaluation.models import Configuration, Result, Run
 from foveal.platform.access import Request, enter, fetch
@@ -41,11 +43,16 @@ def dataset_runs(request: Request, pk: int) -> HttpResponse:
 
 
 def launch(request: Request, pk: int, kind: str) -> HttpResponse:
-    form = LaunchForm(find_kind(kind), fetch(request, Dataset, pk), **submitted(request))
+    dataset, chosen = fetch(request, Dataset, pk), find_kind(kind)
+    initial = preset_values(chosen, request.GET.get("preset")) | request.GET.dict()
+    if "methods" in request.GET:
+        initial["methods"] = request.GET["methods"].split(",")
+    form = LaunchForm(chosen, dataset, initial=initial, **submitted(request))
     if form.is_valid():
         with errors_shown_on(form):
             return redirect(launch_run(**form.launch_arguments()))
-    return page(request, "evaluation/launch.html", form=form, dataset=form.dataset, kind=form.kind)
+    templates = [f"evaluation/{chosen.name}/launch.html", "evaluation/launch.html"]
+    return render(request, templates, {"form": form, "dataset": dataset, "kind": chosen})
 
 
 def dashboard(request: Request, pk: int) -> HttpResponse:
@@ -55,17 +62,15 @@ def dashboard(request: Request, pk: int) -> HttpResponse:
         return page(request, "evaluation/run.html", run=run, kind=kind)
     configuration = _chosen_configuration(request, run)
     metric = kind.metrics.get(request.GET.get("metric", ""), kind.metrics[kind.leaderboard[0]])
-    return page(
-        request,
-        f"evaluation/{kind.name}/dashboard.html",
-        run=run,
-        kind=kind,
-        board=leaderboard(run, kind, kind.leaderboard),
-        configuration=configuration,
-        metric=metric,
-        results=paginate(request, _worst_first(configuration, metric), 12),
-        **kind.dashboard(run),
-    )
+    shared = {
+        "run": run,
+        "kind": kind,
+        "board": leaderboard(run, kind, kind.leaderboard),
+        "configuration": configuration,
+        "metric": metric,
+        "results": paginate(request, _worst_first(configuration, metric), 12),
+    }
+    return page(request, f"evaluation/{kind.name}/dashboard.html", **shared | dict(kind.dashboard(run, request.GET)))
 
 
 def run_image(request: Request, pk: int, image_pk: int) -> HttpResponse:
@@ -74,19 +79,30 @@ def run_image(request: Request, pk: int, image_pk: int) -> HttpResponse:
     entry = get_object_or_404(run.entries.select_related("image"), image=image_pk)
     result = get_object_or_404(configuration.results, image=image_pk, object=None)
     siblings = run.entries.filter(scored=True).order_by("image__path").values_list("image", flat=True)
+    shared = {
+        "run": run,
+        "kind": kind,
+        "image": entry.image,
+        "configuration": configuration,
+        "result": result,
+        "figures": [(metric, result.values.get(key)) for key, metric in kind.metrics.items()],
+        "previous": siblings.filter(image__path__lt=entry.image.path).last(),
+        "next": siblings.filter(image__path__gt=entry.image.path).first(),
+    }
     return page(
-        request,
-        f"evaluation/{kind.name}/image.html",
-        run=run,
-        kind=kind,
-        image=entry.image,
-        configuration=configuration,
-        result=result,
-        figures=[(metric, result.values.get(key)) for key, metric in kind.metrics.items()],
-        previous=siblings.filter(image__path__lt=entry.image.path).last(),
-        next=siblings.filter(image__path__gt=entry.image.path).first(),
-        **kind.image_view(entry, result),
+        request, f"evaluation/{kind.name}/image.html", **shared | dict(kind.image_view(entry, result, request.GET))
     )
+
+
+def artefact(request: Request, pk: str, name: str) -> FileResponse:
+    return artefact_response(fetch(request, Run, int(pk)), name)
+
+
+@require_POST
+def delete(request: Request, pk: int) -> HttpResponse:
+    run = fetch(request, Run, pk)
+    delete_run(run)
+    return redirect("dataset-runs", run.dataset_id)
 
 
 def _chosen_configuration(request: Request, run: Run) -> Configuration:

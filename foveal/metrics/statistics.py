@@ -1,6 +1,7 @@
-"""Correlation, and confidence intervals that respect groups of related images."""
+"""Correlation, and intervals and paired tests that respect groups of related images."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from math import nan, sqrt
 from typing import NamedTuple
 
@@ -10,11 +11,21 @@ from foveal.vision.arrays import Array
 
 Pool = Callable[..., Array]
 
+SWAPS = 4096
+
 
 class Estimate(NamedTuple):
     value: float
     low: float
     high: float
+    items: int
+
+
+class Difference(NamedTuple):
+    value: float
+    low: float
+    high: float
+    p: float
     items: int
 
 
@@ -30,6 +41,18 @@ def pearson(one: Array, other: Array) -> float:
     return float(one @ other) / spread if spread else nan
 
 
+def holm(p_values: Array) -> Array:
+    """Holm's correction for multiple comparisons. Undefined tests stay so, and do not count.
+
+    >>> holm(np.array([0.04, 0.01, 0.03])).tolist()
+    [0.06, 0.03, 0.06]
+    """
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    corrected = np.full(len(p_values), nan)
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    return corrected
+
+
 class GroupBootstrap:
     """95% percentile intervals from resampling whole groups, since frames of one scene are not independent.
 
@@ -42,7 +65,7 @@ class GroupBootstrap:
     def __init__(self, groups: Array, *, resamples: int = 2000, seed: int = 0) -> None:
         names, self._group_of = np.unique(groups, return_inverse=True)
         count, rng = len(names), np.random.default_rng(seed)
-        self._weights = np.empty((resamples, count))
+        self._seed, self._weights = seed, np.empty((resamples, count))
         for row in self._weights:
             row[:] = np.bincount(rng.integers(count or 1, size=count), minlength=count)
 
@@ -63,3 +86,33 @@ class GroupBootstrap:
         # One group says nothing about the spread between groups.
         low, high = np.percentile(resampled, [2.5, 97.5]) if np.ptp(groups) and len(resampled) else (nan, nan)
         return Estimate(value, float(low), float(high), len(groups))
+
+    def paired(self, pool: Pool, one: Sequence[Array], other: Sequence[Array]) -> Difference:
+        """`pool` of one's columns minus that of the other's, over the items where both are defined.
+
+        p is two-sided, from a permutation test that swaps the two sides of whole groups. It is exact up to 12 groups.
+        """
+        columns, split = [*one, *other], len(one)
+
+        def difference(*sums: Array) -> Array:
+            return np.asarray(pool(*sums[:split]) - pool(*sums[split:]))
+
+        value, low, high, items = self.pooled(difference, *columns)
+        if np.isnan(low):
+            return Difference(value, low, high, nan, items)
+        defined, swaps = ~np.isnan(columns).any(axis=0), self._swaps
+        sums = np.array([np.bincount(self._group_of[defined], each[defined], len(swaps)) for each in columns])
+        moved, totals = (sums[split:] - sums[:split]) @ swaps, sums.sum(axis=1, keepdims=True)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            swapped = np.abs(difference(*(totals[:split] + moved), *(totals[split:] - moved)))
+        return Difference(value, low, high, float(np.mean(~(swapped < abs(value) - 1e-12))), items)
+
+    @cached_property
+    def _swaps(self) -> Array:
+        """Groups × permutations, 1 where a group's sides are swapped. The first swaps nothing."""
+        count = self._weights.shape[1]
+        if 2**count <= SWAPS:
+            return np.asarray(np.arange(2**count) >> np.arange(count)[:, None] & 1, float)
+        swaps = np.random.default_rng(self._seed).integers(2, size=(count, SWAPS), dtype=np.uint8).astype(float)
+        swaps[:, 0] = 0
+        return swaps

@@ -8,7 +8,7 @@ from foveal import metrics
 from foveal.datasets.models import Image
 from foveal.evaluation import truth
 from foveal.evaluation.declarations import SEED, Parameter
-from foveal.evaluation.kind import Outcome, RunKind
+from foveal.evaluation.kind import Outcome, Query, RunKind
 from foveal.evaluation.kinds.saliency.case import Case, CellScores
 from foveal.evaluation.kinds.saliency.cells import explain_cells
 from foveal.evaluation.kinds.saliency.measures import METRICS, agreement, object_agreement
@@ -18,7 +18,7 @@ from foveal.evaluation.models import Configuration, Result, Run, RunImage
 from foveal.vision.arrays import Array
 from foveal.vision.masks import decode_mask
 
-GRID = Parameter("grid", 9, "The number of cells along each side.", low=2, high=32)
+GRID = Parameter("grid", 9, "The number of cells along each side.", low=2, high=32, many=True)
 
 
 class Saliency(RunKind):
@@ -60,13 +60,13 @@ class Saliency(RunKind):
                 clicks = case.halves[1] if method.role == "ceiling" and case.halves else case.clicks
                 yield from _outcomes(configuration, case, predicted, clicks, coverages)
 
-    def dashboard(self, run: Run) -> Mapping[str, Any]:
+    def dashboard(self, run: Run, query: Query) -> Mapping[str, Any]:
         return {
             "object_test": leaderboard(run, self, ["chi2_agreement"]),
             "image_test": leaderboard(run, self, ["top_tier_share", "beats_chance", "chi2", "cramers_v"]),
         }
 
-    def image_view(self, entry: RunImage, result: Result) -> Mapping[str, Any]:
+    def image_view(self, entry: RunImage, result: Result, query: Query) -> Mapping[str, Any]:
         tests = result.configuration.results.filter(image=entry.image).exclude(object=None).select_related("object")
         return {"cells": explain_cells(entry, result), "object_tests": tests.order_by("object_id")}
 
