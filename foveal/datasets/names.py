@@ -1,11 +1,19 @@
 """Finding an image by the name that a file gives it."""
 
+import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from itertools import count
 
 from foveal.datasets.reading.images import EXTENSIONS
 from foveal.platform.errors import FovealError
+
+SPLIT = re.compile(r"(?:^|/)(train|training|val|valid|validation|test|testing)\d*(?=/|$)", re.IGNORECASE)
+
+
+class UnknownImageError(FovealError):
+    pass
 
 
 def split_extension(name: str) -> tuple[str, str]:
@@ -14,28 +22,74 @@ def split_extension(name: str) -> tuple[str, str]:
     return (stem, extension.lower()) if dot and extension.lower() in EXTENSIONS else (name, "")
 
 
+def normal_name(name: str) -> str:
+    """An image's name with `/` between its folders, and without its extension."""
+    return split_extension(_spelled(name))[0]
+
+
+def split_of(folder: str) -> str:
+    """The split that a folder such as `images/val2017` stands for, if any."""
+    return match[1].lower() if (match := SPLIT.search(folder)) else ""
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    return next(each for number in count(1) if (each := f"{name} ({number})" if number > 1 else name) not in taken)
+
+
+def _spelled(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().replace("\\", "/").removeprefix("./").strip("/")
+
+
+def _key(file: str) -> str:
+    """Spreadsheets drop the zeros that pad a number, and so do COCO's ids."""
+    return file.lstrip("0") if file.isdecimal() else file
+
+
 class ImageNames:
     """A name may have or lack an extension and leading folders, as long as it fits only one image."""
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = set(paths)
-        self._by_file_name: defaultdict[str, list[str]] = defaultdict(list)
+        self._in_one_folder = len({path.rpartition("/")[0] for path in self._paths}) == 1
+        # Every ending of every path, so that a look-up does not depend on how many images share a file name.
+        self._by_ending: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
         for path in sorted(self._paths):
-            self._by_file_name[path.rpartition("/")[2].casefold()].append(path)
+            *folders, file = path.casefold().split("/")
+            for start in range(len(folders) + 1):
+                self._by_ending[*folders[start:], _key(file)].append(path)
 
     def find(self, name: str) -> str:
-        name = unicodedata.normalize("NFC", name).strip().replace("\\", "/").removeprefix("./").strip("/")
+        name = _spelled(name)
         stem = split_extension(name)[0]
-        for exact in (name, stem):
+        for exact in (stem, name):
             if exact in self._paths:
                 return exact
-        wanted = f"/{stem.casefold()}"
-        namesakes = {path: f"/{path.casefold()}" for path in self._by_file_name.get(wanted.rpartition("/")[2], [])}
-        matches = [path for path, folded in namesakes.items() if folded.endswith(wanted) or wanted.endswith(folded)]
+        matches = self._matches(stem) or self._matches(name)
         if len(matches) > 1:
             raise FovealError(
                 f"“{name}” fits {len(matches)} images, such as {matches[0]} and {matches[1]}. Add its folder."
             )
         if not matches:
-            raise FovealError(f"The dataset has no image called “{name}”.")
+            raise UnknownImageError(f"The dataset has no image called “{name}”.")
         return matches[0]
+
+    def shortest(self, path: str) -> str:
+        """The bare file name where no other image has it, which is the exchange format's id. Otherwise the path."""
+        file = path.rpartition("/")[2]
+        return file if len(self._by_ending[_key(file.casefold()),]) == 1 else path
+
+    def _matches(self, stem: str) -> list[str]:
+        """The images whose path ends with the name or, failing that, with whose path the name ends."""
+        *folders, file = stem.casefold().split("/")
+        for start in range(len(folders) + 1):
+            found = self._by_ending.get((*folders[start:], _key(file)), [])
+            if start:
+                found = [path for path in found if path.count("/") == len(folders) - start]
+            if found:
+                return [path for path in found if path.casefold().rpartition("/")[2] == file] or found
+        # Where all images share their folder, it tells none apart, and another machine may call it something else.
+        return self._by_ending.get((_key(file),), []) if self._in_one_folder and not self._is_split(folders) else []
+
+    def _is_split(self, folders: list[str]) -> bool:
+        """train/1 is never val/1."""
+        return bool(split_of("/".join(folders)) and split_of(next(iter(self._paths)).rpartition("/")[0]))

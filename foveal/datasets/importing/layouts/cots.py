@@ -10,6 +10,7 @@ import numpy as np
 
 from foveal.datasets.files import content_hash
 from foveal.datasets.importing.records import ClickFile, ImageRecord, Layout
+from foveal.datasets.reading.sheets import Schema
 from foveal.datasets.reading.sources import Source
 from foveal.datasets.reading.tables import read_table
 from foveal.platform.errors import FovealError
@@ -59,16 +60,23 @@ def _clicks(source: Source, options: Mapping[str, Any]) -> Iterator[ClickFile]:
     content = source.read(name)
     try:
         if name.lower().endswith(".csv"):
-            rows = read_table(name, content, required=["image", "click", "movement"])
+            rows = _frame(name, content, ["image", "click", "movement"])
             rows[["x", "y"]] = rows["click"].str.extract(r"^\(\s*(-?[\d.]+),\s*(-?[\d.]+)\)$").astype(float)
             rows["path"] = rows["movement"].map(_points)
         else:
-            rows = read_table(name, content, required=["image", "click_x", "click_y", "movement_x", "movement_y"])
+            rows = _frame(name, content, ["image", "click_x", "click_y", "movement_x", "movement_y"])
             rows[["x", "y"]] = rows[["click_x", "click_y"]].astype(float)
             rows["path"] = [np.array(xy, float).T for xy in zip(rows["movement_x"], rows["movement_y"], strict=True)]
     except ValueError as error:
         raise FovealError(f"{name} has a click or cursor path that is not pairs of numbers: {error}.") from error
     yield ClickFile(name, content_hash(content), rows[["image", "x", "y", "path"]], CLICK_SPACE)
+
+
+def _frame(name: str, content: bytes, columns: list[str]) -> Any:
+    import pandas as pd
+
+    sheet = read_table(name, content, Schema("clicks", dict.fromkeys(columns, ())))
+    return pd.DataFrame(sheet.columns, sheet.rows)
 
 
 def _points(text: str) -> Array:
