@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 from django.core.files.base import File
+from django.db.models import Model, QuerySet
 
 from foveal.datasets.selection import find_dataset
 from foveal.evaluation.fields import listed
@@ -17,7 +18,7 @@ from foveal.evaluation.models import Run
 from foveal.evaluation.summaries import report
 from foveal.platform.commands import json_option, project_option
 from foveal.platform.errors import FovealError
-from foveal.platform.exports import export_stream
+from foveal.platform.exports import export_stream, exports_of
 from foveal.platform.projects import find_project
 
 
@@ -92,18 +93,35 @@ def _as_text(finished: Run, kind: RunKind) -> str:
 @click.command()
 @click.argument("what")
 @click.option("--dataset")
+@click.option("--ground-truth", help="Export this ground truth of the dataset.")
+@click.option("--object-set", help="Export this set of the dataset's objects.")
 @click.option("--run", "run_id", type=click.IntRange(0, 2**62))
-@click.option("--format", "extension", default="csv", show_default=True, help="csv or json.")
+@click.option("--format", "extension", help="Such as csv or json. The default is the export's first.")
 @project_option
-def export(what: str, dataset: str | None, run_id: int | None, extension: str, project: str) -> None:
-    """Write WHAT, such as clicks, objects, results or summary, to standard output."""
+def export(what: str, extension: str | None, **which: Any) -> None:
+    """Write WHAT, such as clicks, objects, results, summary or leaderboard, to standard output."""
+    subject = _subject(**which)
+    first = next((next(iter(each.formats)) for each in exports_of(subject) if each.name == what), "")
+    sys.stdout.buffer.writelines(export_stream(subject, what, extension or first))
+
+
+def _subject(
+    project: str, dataset: str | None, ground_truth: str | None, object_set: str | None, run_id: int | None
+) -> Model:
     if (dataset is None) == (run_id is None):
         raise FovealError("Give either --dataset or --run.")
-    subject = (
-        find_dataset(find_project(project), dataset)
-        if dataset is not None
-        else Run.objects.filter(pk=run_id or 0).first()
-    )
-    if subject is None:
+    if dataset is None:
+        if run := Run.objects.filter(pk=run_id or 0).first():
+            return run
         raise FovealError(f"There is no run {run_id}.")
-    sys.stdout.buffer.writelines(export_stream(subject, what, extension))
+    found = find_dataset(find_project(project), dataset)
+    if ground_truth:
+        return _named(found.ground_truths.all(), ground_truth)
+    return _named(found.object_sets.all(), object_set) if object_set else found
+
+
+def _named(rows: QuerySet[Any], name: str) -> Any:
+    if row := rows.filter(name=name).first():
+        return row
+    known = ", ".join(rows.values_list("name", flat=True)) or "none yet"
+    raise FovealError(f"The dataset has no {rows.model._meta.verbose_name} called {name!r}. It has: {known}.")

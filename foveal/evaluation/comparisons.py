@@ -6,15 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from foveal.evaluation.curves import unpack_curves
 from foveal.evaluation.declarations import Metric
 from foveal.metrics.statistics import GroupBootstrap, holm
 from foveal.vision.arrays import Array
 
-Rows = Sequence[Mapping[str, float]]
+Rows = Sequence[Mapping[str, Any]]
 
 
 def columns_of(metric: Metric, rows: Rows) -> list[Array]:
     """What the metric's `pool` takes the sums of, with NaN where it is undefined."""
+    if metric.curve:
+        return [*unpack_curves([row.get(metric.curve) for row in rows]).T, np.ones(len(rows))]
     columns = [np.array([row.get(key, nan) for row in rows], float) for key in metric.counts or [metric.key]]
     return columns if metric.counts else [*columns, np.ones(len(rows))]
 

@@ -76,7 +76,7 @@ class Method:
     needs: tuple[str, ...] = ()
     """Traits without which an image's values are undefined."""
     role: Literal["method", "baseline", "ceiling"] = "method"
-    by_default: bool = True
+    by_default: bool | Callable[[], bool] = True
 
     def arguments(self, parameters: dict[str, Any]) -> dict[str, Any]:
         return {parameter.name: parameters[parameter.name] for parameter in self.parameters}
@@ -104,3 +104,5 @@ class Metric:
     counts: tuple[str, ...] = ()
     pool: Pool = np.divide
     style: str = ".2f"
+    curve: str = ""
+    """The key of a packed curve among the values. `pool` then takes the sums of its points, and of the images."""

@@ -35,7 +35,8 @@ class LaunchForm(forms.Form):
         self.fields |= {name: parameter.field(dataset) for name, parameter in self.parameters.items()}
 
     def _suits(self, method: Method) -> bool:
-        return method.by_default and (not method.needs or having(self.dataset.images.all(), method.needs).exists())
+        wanted = method.by_default() if callable(method.by_default) else method.by_default
+        return wanted and (not method.needs or having(self.dataset.images.all(), method.needs).exists())
 
     def main_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in ("subset", "limit", *(each.name for each in self.kind.parameters))]

@@ -25,10 +25,10 @@ Query = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Outcome:
-    """A result before it is stored. NaN marks an undefined value."""
+    """A result before it is stored. NaN marks an undefined value, and text is a packed curve."""
 
     configuration: Configuration
-    values: Mapping[str, float]
+    values: Mapping[str, float | str]
     detail: Mapping[str, Any] = field(default_factory=dict)
     object_id: int | None = None
 

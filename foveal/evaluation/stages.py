@@ -1,6 +1,6 @@
 """The stages that kinds of run share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.metadata import version
 from math import isfinite
@@ -77,13 +77,20 @@ class ScoreImages(ImageStage[list["Outcome"]]):
                 configuration=outcome.configuration,
                 image_id=image_id,
                 object_id=outcome.object_id,
-                values={key: float(value) for key, value in outcome.values.items() if isfinite(value)},
+                values=_storable(outcome.values),
                 detail=outcome.detail,
             )
             for image_id, outcomes in outputs.items()
             for outcome in outcomes
         )
         self.run.entries.filter(image__in=outputs).update(scored=True)
+
+
+def _storable(values: Mapping[str, float | str]) -> dict[str, float | str]:
+    curves = {key: value for key, value in values.items() if isinstance(value, str)}
+    return curves | {
+        key: float(value) for key, value in values.items() if not isinstance(value, str) and isfinite(value)
+    }
 
 
 class Summarise(SingleStage[dict[str, Any]]):

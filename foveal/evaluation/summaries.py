@@ -1,5 +1,6 @@
 """Pooling a run's per-image values into estimates with intervals, and comparing its configurations."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -35,10 +36,7 @@ def summarise_rows(
     """
     groups = independent_groups(images)
     bootstrap, comparisons = GroupBootstrap(groups), {}
-    estimates = {
-        label: {key: estimate(metric, values, bootstrap) for key, metric in kind.metrics.items()}
-        for label, values in rows.items()
-    }
+    estimates = {label: estimate_all(kind.metrics.values(), values, bootstrap) for label, values in rows.items()}
     for metric in (kind.metrics[key] for key in kind.leaderboard if kind.metrics[key].better):
         values = {label: row[metric.key]["value"] for label, row in estimates.items() if label not in ceilings}
         ranked = sorted(
@@ -59,9 +57,17 @@ def rows_of(configuration: Configuration, images: Sequence[Image]) -> Rows:
     return [by_image.get(image.pk, {}) for image in images]
 
 
-def estimate(metric: Metric, rows: Rows, bootstrap: GroupBootstrap) -> dict[str, Any]:
-    value, low, high, images = bootstrap.pooled(metric.pool, *columns_of(metric, rows))
-    return defined(value=value, low=low, high=high) | {"images": images, "undefined": len(rows) - images}
+def estimate_all(metrics: Collection[Metric], rows: Rows, bootstrap: GroupBootstrap) -> dict[str, dict[str, Any]]:
+    """By key. Metrics that pool the same counts share the work."""
+    sharing, estimates = defaultdict(list), {}
+    for metric in metrics:
+        sharing[metric.counts or metric.key].append(metric)
+    for group in sharing.values():
+        pooled = bootstrap.pooled_each([metric.pool for metric in group], *columns_of(group[0], rows))
+        for metric, (value, low, high, images) in zip(group, pooled, strict=True):
+            counted = {"images": images, "undefined": len(rows) - images}
+            estimates[metric.key] = defined(value=value, low=low, high=high) | counted
+    return {metric.key: estimates[metric.key] for metric in metrics}
 
 
 def report(run: Run) -> dict[str, Any]:

@@ -74,18 +74,28 @@ class GroupBootstrap:
 
     def pooled(self, pool: Pool, *columns: Array) -> Estimate:
         """Apply `pool` to the sums of the columns, over the items where all of them are defined."""
+        return self.pooled_each([pool], *columns)[0]
+
+    def pooled_each(self, pools: Sequence[Pool], *columns: Array) -> list[Estimate]:
+        """Several estimates from the same columns, which are resampled once."""
+        sums, groups = self._sums(columns)
+        if not len(groups):
+            return [Estimate(nan, nan, nan, 0)] * len(pools)
+        totals, resampled_totals, estimates = sums.sum(axis=1), sums @ self._weights.T, []
+        for pool in pools:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                value, resampled = float(pool(*totals)), pool(*resampled_totals)
+            resampled = resampled[np.isfinite(resampled)]
+            # One group says nothing about the spread between groups.
+            low, high = np.percentile(resampled, [2.5, 97.5]) if np.ptp(groups) and len(resampled) else (nan, nan)
+            estimates.append(Estimate(value, float(low), float(high), len(groups)))
+        return estimates
+
+    def _sums(self, columns: Sequence[Array]) -> tuple[Array, Array]:
+        """Columns × groups, and the group of each item that has every column."""
         defined = ~np.isnan(columns).any(axis=0)
         groups = self._group_of[defined]
-        if not len(groups):
-            return Estimate(nan, nan, nan, 0)
-        sums = [np.bincount(groups, column[defined], self._weights.shape[1]) for column in columns]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            value = float(pool(*(column.sum() for column in sums)))
-            resampled = pool(*(self._weights @ column for column in sums))
-        resampled = resampled[np.isfinite(resampled)]
-        # One group says nothing about the spread between groups.
-        low, high = np.percentile(resampled, [2.5, 97.5]) if np.ptp(groups) and len(resampled) else (nan, nan)
-        return Estimate(value, float(low), float(high), len(groups))
+        return np.array([np.bincount(groups, column[defined], self._weights.shape[1]) for column in columns]), groups
 
     def paired(self, pool: Pool, one: Sequence[Array], other: Sequence[Array]) -> Difference:
         """`pool` of one's columns minus that of the other's, over the items where both are defined.
@@ -100,9 +110,8 @@ class GroupBootstrap:
         value, low, high, items = self.pooled(difference, *columns)
         if np.isnan(low):
             return Difference(value, low, high, nan, items)
-        defined, swaps = ~np.isnan(columns).any(axis=0), self._swaps
-        sums = np.array([np.bincount(self._group_of[defined], each[defined], len(swaps)) for each in columns])
-        moved, totals = (sums[split:] - sums[:split]) @ swaps, sums.sum(axis=1, keepdims=True)
+        sums, _ = self._sums(columns)
+        moved, totals = (sums[split:] - sums[:split]) @ self._swaps, sums.sum(axis=1, keepdims=True)
         with np.errstate(divide="ignore", invalid="ignore"):
             swapped = np.abs(difference(*(totals[:split] + moved), *(totals[split:] - moved)))
         return Difference(value, low, high, float(np.mean(~(swapped < abs(value) - 1e-12))), items)

@@ -8,7 +8,7 @@ from foveal.vision.grid import Grid
 DEFAULT_SIGMA = 0.025
 
 
-def density(points: Array, shape: tuple[int, ...], *, sigma: float = DEFAULT_SIGMA) -> Array:
+def density(points: Array, shape: tuple[int, ...], *, sigma: float = DEFAULT_SIGMA, dtype: type = float) -> Array:
     """Blur n × 2 (x, y) points into a map that sums to 1. `sigma` is a share of the longer side.
 
     >>> field = density(np.array([[30.0, 10.0]]), (40, 60))
@@ -16,8 +16,14 @@ def density(points: Array, shape: tuple[int, ...], *, sigma: float = DEFAULT_SIG
     (10, 30)
     """
     down, counts, across = _factors(points, shape, sigma)
-    field = down @ counts @ across.T
-    return np.asarray(field / (field.sum() or 1))
+    left = down @ counts
+    total = left.sum(axis=0) @ across.sum(axis=0)
+    if dtype is np.float32:
+        # As in `_factors`, keep products clear of the subnormal range.
+        left, across = (np.where(each < 1e-15, 0, each).astype(dtype) for each in (left, across))
+    field = left @ across.T
+    field /= float(total or 1)
+    return np.asarray(field)
 
 
 def cell_density(points: Array, grid: Grid, *, sigma: float = DEFAULT_SIGMA) -> Array:

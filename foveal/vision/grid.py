@@ -42,6 +42,10 @@ class Grid:
             np.reshape([np.count_nonzero(cell) for cell in self.cells(mask)], self.areas.shape) / self.areas
         )
 
+    def paint(self, values: Array) -> Array:
+        """A map in which each pixel has its cell's value."""
+        return values.repeat(np.diff(self.column_edges), axis=1).repeat(np.diff(self.row_edges), axis=0)
+
     def count(self, points: Array) -> Array:
         """How many of the n × 2 (x, y) points fall in each cell."""
         x, y = np.floor(points).astype(int).T

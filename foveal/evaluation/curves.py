@@ -1,0 +1,29 @@
+"""Curves over 256 thresholds, packed small enough to keep with every result."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+
+import numpy as np
+
+from foveal.vision.arrays import Array
+
+POINTS = 256
+SCALE = 60_000  # The E-measure can pass 1 slightly.
+
+
+def pack_curve(curve: Array) -> str:
+    return b64encode(np.rint(curve * SCALE).clip(0, 65535).astype("<u2").tobytes()).decode()
+
+
+def unpack_curves(packed: Sequence[str | None]) -> Array:
+    """A row for each, which is NaN where there is none."""
+    curves = np.full((len(packed), POINTS), np.nan)
+    for row, text in zip(curves, packed, strict=True):
+        if text:
+            row[:] = np.frombuffer(b64decode(text), "<u2") / SCALE
+    return curves
+
+
+def peak_of_mean(*sums: Array) -> Array:
+    """Pools a metric with a `curve`. The last sum is the number of images."""
+    return np.asarray(np.max(sums[:-1], axis=0) / sums[-1])
