@@ -10,7 +10,7 @@ install: .venv/has-base $(addprefix .venv/has-,$(subst $(comma), ,$(EXTRAS)))
 demo: install
 	$(BIN)/foveal demo $(ARGS)
 
-test: install .venv/has-test
+test: install .venv/has-models .venv/has-test .venv/has-references
 	$(BIN)/python -m tests.install_programs
 	$(BIN)/pytest $(ARGS)
 
@@ -25,6 +25,12 @@ $(BIN)/python:
 
 .venv/has-base: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+# Outside implementations that tests compare with. Their own requirements would replace OpenCV and NumPy.
+.venv/has-references: Makefile | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-deps pysodmetrics==1.6.2
+	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target .venv/insightface 'insightface>=2.1'
 	touch $@
 
 .venv/has-%: pyproject.toml | $(BIN)/python

@@ -17,6 +17,7 @@ class Entry(NamedTuple):
     needs_database: bool = True
 
 
+CODEC = "foveal.evaluation.codec_commands"
 COMMANDS = {
     "demo": Entry("foveal.demo.command:demo", "Start the site with an example project."),
     "serve": Entry("foveal.workers.commands:serve", "Start the site and its workers."),
@@ -25,6 +26,10 @@ COMMANDS = {
     "subset": Entry("foveal.datasets.commands:subset", "Name a selection of a dataset's images."),
     "run": Entry("foveal.evaluation.commands:run", "Run methods on a dataset and wait for the result."),
     "export": Entry("foveal.evaluation.commands:export", "Write a dataset's or a run's data to standard output."),
+    "score": Entry("foveal.evaluation.score_command:score", "Score predicted ranks against true ones.", False),
+    "encode": Entry(f"{CODEC}:encode", "Compress an image, keeping a region at full quality.", False),
+    "decode": Entry(f"{CODEC}:decode", "Turn an encoded file back into an image.", False),
+    "models": Entry("foveal.workers.model_command:models", "List, fetch and check pretrained models.", False),
     "sign-in": Entry("foveal.platform.commands:sign_in", "Print a sign-in link that works once."),
     "token": Entry("foveal.platform.commands:token", "Print a new API token."),
 }

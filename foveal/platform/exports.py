@@ -25,13 +25,20 @@ class Export:
     name: str
     title: str
     formats: Mapping[str, Writer]
+    applies: Callable[[Any], bool]
 
 
 _exports: defaultdict[type[Model], dict[str, Export]] = defaultdict(dict)
 
 
-def register_export(subject: type[Model], name: str, title: str, formats: Mapping[str, Writer]) -> None:
-    _exports[subject][name] = Export(name, title, formats)
+def register_export(
+    subject: type[Model],
+    name: str,
+    title: str,
+    formats: Mapping[str, Writer],
+    applies: Callable[[Any], bool] = lambda subject: True,
+) -> None:
+    _exports[subject][name] = Export(name, title, formats, applies)
 
 
 def as_table(build: Callable[[Any], Table]) -> dict[str, Writer]:
@@ -44,13 +51,15 @@ def as_table(build: Callable[[Any], Table]) -> dict[str, Writer]:
 
 
 def exports_of(subject: Model) -> list[Export]:
-    return list(_exports[type(subject)].values())
+    return [export for export in _exports[type(subject)].values() if export.applies(subject)]
 
 
 def export_stream(subject: Model, name: str, extension: str) -> Iterable[bytes]:
-    offered = _exports[type(subject)]
+    offered = {export.name: export for export in exports_of(subject)}
     if name not in offered:
-        raise FovealError(f"A {subject._meta.verbose_name} has no export {name!r}. Choose from {', '.join(offered)}.")
+        raise FovealError(
+            f"This {subject._meta.verbose_name} has no export {name!r}. Choose from {', '.join(offered)}."
+        )
     formats = offered[name].formats
     if extension not in formats:
         raise FovealError(f"The {name} export has no format {extension!r}. Choose from {', '.join(formats)}.")
