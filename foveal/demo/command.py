@@ -4,6 +4,7 @@ from importlib import import_module
 import click
 from django.db import transaction
 
+from foveal.annotations.clicks.models import Study
 from foveal.datasets.models import Dataset
 from foveal.demo import steps
 from foveal.demo.photographs import import_photographs
@@ -42,9 +43,10 @@ def _populate(dataset: Dataset) -> None:
 @port_option
 def demo(host: str, port: int) -> None:
     """Start the site and its workers, with an example project of photographs and simulated clicks."""
-    demo_project()
+    study = Study.objects.filter(dataset__project=demo_project(), state=Study.State.OPEN).first()
 
     def links(url: str) -> dict[str, str]:
-        return {"Sign in (works once)": sign_in_url(operator(), url)}
+        participant = {"Participant link": url + study.participant_path} if study else {}
+        return {"Sign in (works once)": sign_in_url(operator(), url), **participant}
 
     serve_until_stopped(host=host, port=port, workers=True, links=links)

@@ -3,6 +3,7 @@
 from django.http import HttpResponse
 
 from foveal.annotations.clicks.queries import valid_clicks
+from foveal.annotations.clicks.views.studies import studies_of
 from foveal.datasets.views.datasets import dataset_cards
 from foveal.evaluation.views import runs_of
 from foveal.platform.access import Request, enter
@@ -19,5 +20,6 @@ def project_home(request: Request, slug: str) -> HttpResponse:
         "overview.html",
         datasets=dataset_cards(project)[:8],
         has_clicks=valid_clicks().filter(source__dataset__project=project).exists(),
+        studies=studies_of(project)[:5],
         runs=runs_of(project)[:5],
     )

@@ -50,8 +50,8 @@ class ProjectViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.
         rows = visible(self.model, self.user, self.role)
         return rows.select_related(self.model.project_path, *self.related).order_by("pk")
 
-    def validated(self, serializer: type[serializers.BaseSerializer[Any]]) -> dict[str, Any]:
-        request = serializer(data=self.request.data, context=self.get_serializer_context())
+    def validated(self, serializer: type[serializers.BaseSerializer[Any]], *, partial: bool = False) -> dict[str, Any]:
+        request = serializer(data=self.request.data, context=self.get_serializer_context(), partial=partial)
         request.is_valid(raise_exception=True)
         return dict(request.validated_data)
 

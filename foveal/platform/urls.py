@@ -9,7 +9,6 @@ router = api_router()
 router.register("api/projects", api.Projects, "api-project")
 
 urlpatterns = [
-    # First, because participants make most of the requests.
     path("", include("foveal.annotations.clicks.urls")),
     path("", include("foveal.annotations.ranks.urls")),
     path("", include("foveal.datasets.urls")),

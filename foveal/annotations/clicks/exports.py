@@ -6,8 +6,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from foveal.annotations.clicks.crowd.recruitment import link_parameters
 from foveal.annotations.clicks.cursor import unpack_path
-from foveal.annotations.clicks.models import Click, ClickSource
+from foveal.annotations.clicks.models import Click, ClickSource, Study
 from foveal.datasets.models import Dataset
 from foveal.platform.exports import as_table, register_export
 from foveal.platform.tables import Table
@@ -39,6 +40,10 @@ CLICK_COLUMNS = {
 }
 
 
+def _sources(subject: Dataset | Study) -> QuerySet[ClickSource]:
+    return subject.click_sources.all() if isinstance(subject, Dataset) else ClickSource.objects.filter(study=subject)
+
+
 def _by_source(sources: QuerySet[ClickSource], *fields: str, **conditions: Any) -> Iterator[tuple[Any, ...]]:
     """One source at a time comes straight from an index, so the database has nothing to sort."""
     for source in sources:
@@ -61,7 +66,28 @@ def cursor_table(sources: QuerySet[ClickSource]) -> Table:
     return Table(["image", "x", "y", "time_ms", "step", "click", "left_out", "simulated"], rows)
 
 
-register_export(Dataset, "clicks", "Clicks", as_table(lambda dataset: clicks_table(dataset.click_sources.all())))
-register_export(
-    Dataset, "cursor-paths", "Cursor paths", as_table(lambda dataset: cursor_table(dataset.click_sources.all()))
-)
+def participants_table(study: Study) -> Table:
+    """Recruiters' ids appear here and nowhere else, so that the clicks can be shared without them."""
+    parameters = list(link_parameters(study))
+    rows = (
+        (
+            *(
+                batch.label,
+                *map(batch.recruitment.get, parameters),
+                batch.status,
+                len(batch.answered),
+                len(batch.trials),
+            ),
+            *(batch.device, batch.system, batch.browser, batch.joined_at.isoformat(), batch.seen_at.isoformat()),
+            study.source.simulated,
+        )
+        for batch in study.participations.order_by("pk").iterator()
+    )
+    about = ["status", "answered", "trials", "device", "system", "browser", "joined_at", "last_seen_at", "simulated"]
+    return Table(["participant", *parameters, *about], rows)
+
+
+for _subject in (Dataset, Study):
+    register_export(_subject, "clicks", "Clicks", as_table(lambda subject: clicks_table(_sources(subject))))
+    register_export(_subject, "cursor-paths", "Cursor paths", as_table(lambda subject: cursor_table(_sources(subject))))
+register_export(Study, "participants", "Participants", as_table(participants_table))

@@ -2,24 +2,43 @@
 
 import cv2
 import numpy as np
+from django.db import transaction
 
-from foveal.annotations.clicks.models import Click
+from foveal.annotations.clicks.crowd.answers import read_answer, store_answer
+from foveal.annotations.clicks.crowd.joining import join
+from foveal.annotations.clicks.models import Study
+from foveal.annotations.clicks.studies import create_study, set_state
 from foveal.datasets.models import Dataset, Image
 from foveal.demo.photographs import OUTLINES, polygon_mask
 from foveal.vision.arrays import Array
 
 ORDER = 10
-PARTICIPANTS = 120
+CLICKS = 120
 
 
 def populate(dataset: Dataset) -> None:
-    rng = np.random.default_rng(0)
-    source = dataset.click_sources.create(name="Simulated crowd", simulated=True)
-    Click.objects.bulk_create(
-        Click(source=source, image=image, x=x, y=y, participant=f"simulated-{number}")
-        for image in dataset.images.order_by("path")
-        for number, (x, y) in enumerate(simulated_points(image, PARTICIPANTS, rng), 1)
-    )
+    with transaction.atomic():
+        study = create_study(
+            dataset=dataset, name="Simulated crowd", simulated=True, state="open", target_clicks=CLICKS
+        )
+        _simulate_crowd(study, np.random.default_rng(0))
+        set_state(study, Study.State.CLOSED)
+    create_study(dataset=dataset, name="What catches your eye?", state="open", practice=True, target="confidence")
+
+
+def _simulate_crowd(study: Study, rng: np.random.Generator) -> None:
+    points = {
+        image.pk: simulated_points(image, CLICKS, rng).tolist() for image in study.dataset.images.order_by("path")
+    }
+    for number in range(CLICKS):
+        device = str(rng.choice(["phone", "tablet", "desktop"], p=[0.7, 0.13, 0.17]))
+        batch = join(key=study.key, browser_key=f"simulated{number}", device=device, link={})
+        for position, trial in enumerate(batch.trials[: 3 if number % 8 == 0 else None]):
+            x, y = points[trial["image"]][number]
+            shown = {"displayed_width": trial["width"], "displayed_height": trial["height"], "pixel_ratio": 1}
+            answer = read_answer({"x": x, "y": y, "time_ms": round(rng.lognormal(7.2, 0.5)), **shown})
+            store_answer(key=study.key, token=batch.token, position=position, answer=answer)
+    Study.objects.filter(pk=study.pk).update(visits=CLICKS)
 
 
 def simulated_points(image: Image, count: int, rng: np.random.Generator) -> Array:

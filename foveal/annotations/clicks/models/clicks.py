@@ -33,6 +33,7 @@ class Click(models.Model):
 
     source = models.ForeignKey(ClickSource, models.CASCADE, related_name="clicks")
     image = models.ForeignKey(Image, models.CASCADE, related_name="clicks", db_index=False)
+    participation = models.ForeignKey("Participation", models.CASCADE, null=True, related_name="clicks")
     x = models.FloatField()
     y = models.FloatField()
     flag = models.CharField(max_length=20, choices=Flag, blank=True, db_default="")
@@ -53,3 +54,7 @@ class Click(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["image", "flag", "source"])]
+
+    @classmethod
+    def time_flag(cls, time_ms: float, fastest_ms: float, slowest_ms: float) -> str:
+        return cls.Flag.TOO_FAST if time_ms < fastest_ms else cls.Flag.TOO_SLOW if time_ms > slowest_ms else ""

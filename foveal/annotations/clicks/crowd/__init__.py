@@ -1,0 +1,1 @@
+"""What happens as participants arrive and answer."""
