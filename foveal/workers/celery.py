@@ -33,3 +33,11 @@ else:
 def work_on_chunk(task: Task, chunk_id: int) -> None:
     close_old_connections()
     task.app.runner.work(chunk_id)
+
+
+@app.task(name="foveal.do_errand")  # type: ignore[untyped-decorator]
+def do_errand(errand_id: int) -> None:
+    from foveal.workers import errands
+
+    close_old_connections()
+    errands.do_errand(errand_id)

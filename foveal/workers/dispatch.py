@@ -24,16 +24,16 @@ def dispatch(job: Job) -> None:
     room = max(CHUNKS_PER_WORKER * Worker.count_serving(queue) - under_way, 0)
     if ids := list(waiting.exclude(expires_at__gt=now).order_by("pk").values_list("pk", flat=True)[:room]):
         waiting.filter(pk__in=ids).update(expires_at=lease_end())
-        transaction.on_commit(partial(_publish, ids, queue))
+        transaction.on_commit(partial(publish, "foveal.work_on_chunk", ids, queue))
 
 
-def _publish(chunk_ids: list[int], queue: str) -> None:
+def publish(task: str, ids: list[int], queue: str) -> None:
     from kombu.exceptions import KombuError
 
-    from foveal.workers.celery import work_on_chunk
+    from foveal.workers.celery import app
 
     try:
-        for chunk_id in chunk_ids:
-            work_on_chunk.apply_async([chunk_id], queue=queue, retry=False)
+        for each in ids:
+            app.tasks[task].apply_async([each], queue=queue, retry=False)
     except (KombuError, OSError) as error:
-        logger.warning("The queue cannot be reached, so the sweeper will try again: %s", error)
+        logger.warning("The queue cannot be reached: %s", error)

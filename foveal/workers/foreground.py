@@ -11,10 +11,10 @@ from tqdm import tqdm
 
 from foveal.platform.errors import FovealError
 from foveal.workers.jobs import cancel_job
-from foveal.workers.models import Chunk, Job
+from foveal.workers.models import Chunk, Job, Worker
 from foveal.workers.progress import progress_of
 from foveal.workers.runner import Runner
-from foveal.workers.stages import CPU
+from foveal.workers.stages import GPU
 
 POLL_SECONDS = 0.02
 
@@ -51,16 +51,18 @@ def run_in_foreground(start: Callable[[str], Job], *, quiet: bool = False) -> Jo
 
 
 def _work(runner: Runner, job_id: int, index: int, ended: threading.Event) -> None:
-    waiting = Chunk.objects.filter(job=job_id, state=Chunk.State.WAITING).order_by("pk")
-    if index:
-        # Models use every core by themselves, so only the first thread takes their chunks.
-        waiting = waiting.filter(queue__in=[CPU, *runner.worker.queues])
+    waiting = Chunk.objects.filter(job=job_id, state=Chunk.State.WAITING).order_by("pk").values_list("pk", "queue")
+    idle = 0
     try:
         while not ended.is_set():
-            if chunk_id := waiting.values_list("pk", flat=True).first():
+            chunk_id, queue = waiting.first() or (0, "")
+            # Models use every core, so one thread takes their chunks, and none if a worker already holds them.
+            if chunk_id and (queue != GPU or not (index or Worker.count_serving(GPU))):
                 runner.work(chunk_id)
+                idle = 0
             elif Job.objects.filter(pk=job_id, state=Job.State.RUNNING).exists():
-                ended.wait(POLL_SECONDS)
+                idle += 1
+                ended.wait(POLL_SECONDS * min(1 + idle / 10, 15))
             else:
                 return
     finally:

@@ -105,3 +105,12 @@ class Worker(models.Model):
     @classmethod
     def count_serving(cls, queue: str) -> int:
         return sum(queue in queues for queues in cls.alive().values_list("queues", flat=True))
+
+
+class Errand(models.Model):
+    """A call that a page is waiting for. The row lasts until the page has its answer."""
+
+    function = models.CharField(max_length=200)
+    arguments = models.JSONField()
+    answer = models.JSONField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)

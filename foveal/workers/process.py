@@ -11,8 +11,11 @@ def main(queues: list[str]) -> None:
     load_django()
     import cv2
 
+    from foveal.vision.models.devices import choose_early
     from foveal.workers.celery import app
+    from foveal.workers.priority import give_way
     from foveal.workers.runner import Runner
+    from foveal.workers.stages import GPU, INTERACTIVE
 
     def stop() -> None:
         try:
@@ -23,6 +26,10 @@ def main(queues: list[str]) -> None:
     cv2.setNumThreads(1)  # There is a process per core.
     app.runner = Runner(queues)
     when_parent_leaves(stop)
+    if GPU in queues or INTERACTIVE in queues:
+        choose_early()
+    if GPU in queues:
+        give_way()
     app.WorkController(pool_cls="solo", concurrency=1, queues=queues, without_mingle=True, without_gossip=True).start()
 
 

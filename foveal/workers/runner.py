@@ -52,7 +52,7 @@ class Runner:
             ledger.abort(chunk, str(error))
         except Exception as error:
             connection.close_if_unusable_or_obsolete()
-            ledger.give_back(chunk, _explain(error))
+            ledger.give_back(chunk, explain(error))
         finally:
             self._deadlines.pop(chunk, None)
 
@@ -101,12 +101,12 @@ def _compute(stage: Stage[Any], items: Sequence[int]) -> tuple[dict[int, Any], d
         except (DatabaseError, ModelError):
             raise
         except Exception as error:
-            failures[item] = _explain(error)
+            failures[item] = explain(error)
     return outputs, failures
 
 
-def _explain(error: Exception) -> str:
-    if isinstance(error, FovealError):
+def explain(error: Exception) -> str:
+    if isinstance(error, FovealError | ModelError):
         return str(error)
     logger.error("A job met an unexpected error.", exc_info=error)
     return f"{type(error).__name__}: {error}"

@@ -8,11 +8,11 @@ from kombu.transport import filesystem
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, message: Any, **options: Any) -> None:
+    def _put(self, queue: str, payload: Any, **options: Any) -> None:
         # kombu creates a message's file before it writes it, and a reader that gets there first crashes.
         inbox = Path(self.data_folder_in)
         with TemporaryDirectory(dir=inbox.parent) as self.data_folder_out:
-            super()._put(queue, message, **options)  # type: ignore[no-untyped-call]
+            super()._put(queue, payload, **options)  # type: ignore[no-untyped-call]
             for file in Path(self.data_folder_out).iterdir():
                 file.replace(inbox / file.name)
 

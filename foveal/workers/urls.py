@@ -12,5 +12,7 @@ urlpatterns = [
     path("jobs/<int:pk>/progress/", views.job_progress, name="job-progress"),
     path("jobs/<int:pk>/cancel/", views.cancel, name="job-cancel"),
     path("jobs/<int:pk>/retry/", views.retry, name="job-retry"),
+    path("projects/<slug:slug>/workers/", views.worker_status, name="workers"),
+    path("api/workers", api.Workers.as_view(), name="api-workers"),
     *router.urls,
 ]

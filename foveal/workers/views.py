@@ -8,10 +8,16 @@ from foveal.platform.pages import page, paginate
 from foveal.workers.jobs import cancel_job, retry_job
 from foveal.workers.models import Job
 from foveal.workers.stages import JOB_KINDS
+from foveal.workers.status import status
 
 
 def job_list(request: Request, slug: str) -> HttpResponse:
     return page(request, "workers/jobs.html", jobs=paginate(request, enter(request, slug).jobs.order_by("-pk")))
+
+
+def worker_status(request: Request, slug: str) -> HttpResponse:
+    enter(request, slug)
+    return page(request, "workers/status.html", **status())
 
 
 def job_page(request: Request, pk: int) -> HttpResponse:

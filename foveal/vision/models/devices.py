@@ -1,7 +1,10 @@
 """Where models run."""
 
 import os
+import shutil
+import sys
 from functools import cache
+from importlib.util import find_spec
 
 
 @cache
@@ -14,6 +17,12 @@ def device() -> str:
     if torch.cuda.is_available():
         return "cuda"
     return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def choose_early() -> None:
+    """So that a worker can report its device. Importing torch takes seconds, so only where there may be a choice."""
+    if find_spec("torch") and (sys.platform == "darwin" or shutil.which("nvidia-smi")):
+        device()
 
 
 def device_in_use() -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from foveal.vision.arrays import Array, Pixels
 from foveal.vision.models import Checkpoint, Role
 from foveal.vision.models.checkpoints import is_folder, locate
+from foveal.vision.models.dlib_network import DlibNetwork
 
 PUBLISHED = "buffalo_s"
 
@@ -63,7 +64,7 @@ class InsightFace(FaceModel):
 class Dlib(FaceModel):
     side = 150
     # Where dlib's network expects the corners of the eyes and the base of the nose, before 25% of padding.
-    TEMPLATE = np.array([[0.85957, 0.21350], [0.64606, 0.22897], [0.12058, 0.21373], [0.33409, 0.22906], [0.49011, 0.62780]])  # fmt: skip
+    TEMPLATE = np.array([[0.8596, 0.2135], [0.6461, 0.2290], [0.1206, 0.2137], [0.3341, 0.2291], [0.4901, 0.6278]])
     SEARCH_SIDE = 1600
 
     def __init__(self, checkpoint: Checkpoint) -> None:
@@ -71,7 +72,7 @@ class Dlib(FaceModel):
 
         self.detector = dlib.get_frontal_face_detector()
         self.landmarks = dlib.shape_predictor(str(checkpoint.folder / DLIB_LANDMARKS))
-        self.network = dlib.face_recognition_model_v1(str(checkpoint.folder / DLIB_NETWORK))
+        self.network = DlibNetwork(checkpoint.folder / DLIB_NETWORK)
 
     def detect(self, image: Pixels) -> list[Face]:
         from skimage.transform import estimate_transform
@@ -92,7 +93,7 @@ class Dlib(FaceModel):
         return faces
 
     def embed(self, crops: Pixels) -> Array:
-        return np.array(self.network.compute_face_descriptor(list(crops)))
+        return self.network(crops)
 
 
 def _is_dlib(name: str) -> bool:
@@ -117,7 +118,7 @@ ROLE = Role(
     "The model that finds and embeds faces",
     (PUBLISHED,),
     _build,
-    packages=lambda name: ("dlib",) if _is_dlib(name) else ("insightface",),
+    packages=lambda name: ("dlib", "torch") if _is_dlib(name) else ("insightface",),
     locate=_locate,
-    remedy="Install Foveal's `insightface` extra, or its `dlib` extra for a folder of dlib's models.",
+    remedy="Install Foveal's `insightface` extra, or its `dlib` and `models` extras for a folder of dlib's models.",
 )
