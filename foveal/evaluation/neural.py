@@ -79,14 +79,6 @@ def roles_of_methods(run: Run, kind: RunKind) -> list[Role[Any]]:
     return list(dict.fromkeys(each.role for each in parameters if isinstance(each, ModelParameter)))
 
 
-def with_models(run: Run, roles: Iterable[Role[Any]], stage: Stage[Any]) -> Sequence[Stage[Any]]:
-    """The stage, moved to the gpu queue, after one that fetches and records its models. Without roles, only it."""
-    if not (needed := list(roles)):
-        return [stage]
-    stage.queue, stage.chunk_size, stage.seconds_allowed = GPU, 1, max(stage.seconds_allowed, 3600)
-    return [FindModels(run, needed, stage), stage]
-
-
 class FindModels(SingleStage[dict[str, str]]):
     title = "Fetching models"
     queue = GPU
@@ -107,3 +99,13 @@ class FindModels(SingleStage[dict[str, str]]):
     def save(self, output: dict[str, str]) -> None:
         self.run.versions |= output
         self.run.save(update_fields=["versions"])
+
+
+def with_models(
+    run: Run, roles: Iterable[Role[Any]], stage: Stage[Any], finder: type[FindModels] = FindModels
+) -> Sequence[Stage[Any]]:
+    """The stage, moved to the gpu queue, after one that fetches and records its models. Without roles, only it."""
+    if not (needed := list(roles)):
+        return [stage]
+    stage.queue, stage.chunk_size, stage.seconds_allowed = GPU, 1, max(stage.seconds_allowed, 3600)
+    return [finder(run, needed, stage), stage]

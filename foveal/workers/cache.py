@@ -38,9 +38,12 @@ class CacheEntry:
         except FileNotFoundError:
             return None
 
+    def write(self, arrays: Arrays, *, compress: bool = True) -> None:
+        content = io.BytesIO()
+        (np.savez_compressed if compress else np.savez)(content, **arrays)  # type: ignore[arg-type]
+        write_file(self.name, content.getvalue())
+
     def get(self, compute: Callable[[], Arrays], *, compress: bool = True) -> Arrays:
         if (arrays := self.read()) is None:
-            arrays, content = compute(), io.BytesIO()
-            (np.savez_compressed if compress else np.savez)(content, **arrays)  # type: ignore[arg-type]
-            write_file(self.name, content.getvalue())
+            self.write(arrays := compute(), compress=compress)
         return arrays

@@ -41,7 +41,7 @@ class FaceModel(ABC):
 
 class InsightFace(FaceModel):
     def __init__(self, checkpoint: Checkpoint) -> None:
-        from insightface.app import FaceAnalysis  # type: ignore[import-not-found]
+        from insightface.app import FaceAnalysis
 
         pack = FaceAnalysis(str(checkpoint.folder), allowed_modules=["detection", "recognition"])
         pack.prepare(ctx_id=0, det_size=(640, 640))
@@ -49,7 +49,7 @@ class InsightFace(FaceModel):
         self.side = self.network.input_size[0]
 
     def detect(self, image: Pixels) -> list[Face]:
-        from insightface.utils.face_align import estimate_norm  # type: ignore[import-not-found]
+        from insightface.utils.face_align import estimate_norm
 
         rows, landmarks = self.detector.detect(cv2.cvtColor(image, cv2.COLOR_RGB2BGR))
         return [
@@ -87,7 +87,7 @@ class Dlib(FaceModel):
             points = (
                 np.array([[part.x, part.y] for part in self.landmarks(searched, box).parts()]) + 0.5
             ) / scale - 0.5
-            to_crop = estimate_transform("similarity", points, targets).params[:2]  # type: ignore[no-untyped-call]
+            to_crop = estimate_transform("similarity", points, targets).params[:2]
             corners = np.array([box.left(), box.top(), box.right() + 1, box.bottom() + 1]) / scale
             faces.append(Face(corners, float(1 / (1 + np.exp(-margin))), to_crop))
         return faces
@@ -104,7 +104,7 @@ def _locate(name: str) -> Checkpoint:
     """A name that is not a folder is one of InsightFace's packs, which it fetches itself."""
     if is_folder(name):
         return locate(name)
-    from insightface.utils import ensure_available  # type: ignore[import-not-found]
+    from insightface.utils import ensure_available
 
     return replace(locate(ensure_available("models", name)), name=name)
 

@@ -15,8 +15,8 @@ def load_weights(model_class: Any, checkpoint: Checkpoint) -> Any:
     """On the device, in float32. transformers would fill missing weights with random numbers, so they are refused."""
     from transformers.utils import logging
 
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
     model, report = model_class.from_pretrained(
         checkpoint.folder, dtype="float32", output_loading_info=True, **SAFE_LOADING
     )
