@@ -68,7 +68,11 @@ def tiny_grounding_dino(folder):
         text_config=transformers.BertConfig(
             vocab_size=1030, hidden_size=16, num_hidden_layers=1, num_attention_heads=1, intermediate_size=16
         ),
-        **{"d_model": 32, "encoder_layers": 1, "decoder_layers": 2, "encoder_ffn_dim": 32, "decoder_ffn_dim": 32},
+        d_model=32,
+        encoder_layers=1,
+        decoder_layers=2,
+        encoder_ffn_dim=32,
+        decoder_ffn_dim=32,
         num_queries=4,
         max_text_len=12,
     )
