@@ -29,7 +29,7 @@ class ModelParameter(Parameter):
         vars(self).update(fields, role=role)
 
     @property
-    def default(self) -> str:  # type: ignore[override]
+    def default(self) -> str:
         return self.role.allowed()[0]
 
     def _choices(self, dataset: Dataset) -> Choices:

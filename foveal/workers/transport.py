@@ -8,7 +8,7 @@ from kombu.transport import filesystem
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, payload: Any, **options: Any) -> None:
+    def _put(self, queue: str, payload: Any, **options: Any) -> None:  # type: ignore[override]
         # kombu creates a message's file before it writes it, and a reader that gets there first crashes.
         inbox = Path(self.data_folder_in)
         with TemporaryDirectory(dir=inbox.parent) as self.data_folder_out:

@@ -73,7 +73,7 @@ def test_preparing_one_image_holds_up_no_click_on_another(images, monkeypatch):
     "prompt", [{}, {"points": [(161, 5, True)]}, {"box": (0, 0, float("nan"), 5)}, {"box": (1, 2)}]
 )
 def test_a_bad_prompt_is_refused(images, prompt):
-    with pytest.raises(FovealError, match="Give a box|within the image"):
+    with pytest.raises(FovealError, match=r"Give a box|within the image"):
         proposals.propose_mask(images[0], **prompt)
 
 

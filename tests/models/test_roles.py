@@ -30,7 +30,7 @@ def test_threads_share_one_copy_of_a_model(tmp_path):
 
 
 def test_only_listed_models_load(tmp_path):
-    with pytest.raises(ModelError, match="not listed in FOVEAL_MASK_MODELS. Alternatives: facebook/sam-vit-base"):
+    with pytest.raises(ModelError, match=r"not listed in FOVEAL_MASK_MODELS. Alternatives: facebook/sam-vit-base"):
         sam.ROLE.load(str(tmp_path))
 
 

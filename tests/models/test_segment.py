@@ -131,7 +131,7 @@ def test_a_run_never_mixes_two_revisions_of_a_model(photographs, work):
 
 @pytest.mark.parametrize("parameters", [{"labels": " , "}, {"labels": "x" * 300}, {"mask_model": "someone/else"}])
 def test_bad_parameters_start_nothing(photographs, parameters):
-    with pytest.raises(FovealError, match="label|not one of the choices"):
+    with pytest.raises(FovealError, match=r"label|not one of the choices"):
         segment(photographs, **parameters)
     assert not Run.objects.exists()
 

@@ -87,7 +87,7 @@ class Dlib(FaceModel):
             points = (
                 np.array([[part.x, part.y] for part in self.landmarks(searched, box).parts()]) + 0.5
             ) / scale - 0.5
-            to_crop = estimate_transform("similarity", points, targets).params[:2]
+            to_crop = estimate_transform("similarity", points, targets).params[:2]  # type: ignore[no-untyped-call]
             corners = np.array([box.left(), box.top(), box.right() + 1, box.bottom() + 1]) / scale
             faces.append(Face(corners, float(1 / (1 + np.exp(-margin))), to_crop))
         return faces
