@@ -1,4 +1,5 @@
 from django.db import models
+from django.urls import reverse
 
 from foveal.datasets.models import Dataset, Image, ObjectSet
 from foveal.platform.models import ProjectOwned
@@ -21,6 +22,8 @@ class GroundTruth(ProjectOwned):
     object_version = models.IntegerField(null=True)
     file_hash = models.CharField(max_length=64, blank=True, help_text="Of the file that it was imported from.")
     simulated = models.BooleanField(default=False)
+    task = models.ForeignKey("ranks.Task", models.SET_NULL, null=True, related_name="ground_truths")
+    provenance = models.JSONField(null=True, help_text="Its task's guideline and agreement when it was frozen.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -30,6 +33,9 @@ class GroundTruth(ProjectOwned):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("ground-truth", args=[self.pk])
+
 
 class GroundTruthImage(models.Model):
     truth = models.ForeignKey(GroundTruth, models.CASCADE, related_name="entries", db_index=False)
@@ -37,6 +43,7 @@ class GroundTruthImage(models.Model):
     answer = models.JSONField(help_text="Ranks from 0 to 4 by label, or object ids with the most salient first.")
     answers = models.JSONField(default=dict, help_text="What each annotator said, by name, in the same form.")
     settled_by = models.CharField(max_length=150, blank=True)
+    flags = models.JSONField(null=True, help_text="Why annotators flagged the image, by name.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["truth", "image"], name="one_truth_per_image")]
