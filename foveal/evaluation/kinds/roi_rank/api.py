@@ -10,10 +10,11 @@ from rest_framework.views import APIView
 
 from foveal.evaluation.api import RunSerializer
 from foveal.evaluation.kinds.roi_rank.reranking import rerank
-from foveal.evaluation.kinds.roi_rank.trial import Trial
+from foveal.evaluation.kinds.roi_rank.trial import Trial, TrialForm
 from foveal.evaluation.kinds.roi_rank.views import finished_trial
 from foveal.evaluation.models import Run
 from foveal.platform.access import visible
+from foveal.platform.errors import FovealError
 
 
 class RerankSerializer(serializers.Serializer[None]):
@@ -34,7 +35,11 @@ def _trial(request: Request, pk: int, settings: Any) -> Trial:
     if not isinstance(settings, dict):
         raise serializers.ValidationError({"detail": "Send an object of names and values."})
     run = get_object_or_404(visible(Run, request.user), pk=pk)  # type: ignore[arg-type]
-    return finished_trial(run, settings)
+    trial = finished_trial(run, settings)
+    known = TrialForm(run, trial.kind, {}).fields
+    if unknown := set(settings) - set(known):
+        raise FovealError(f"{run} has no setting {min(unknown)!r}. It has {', '.join(known)}.")
+    return trial
 
 
 class Agreement(APIView):

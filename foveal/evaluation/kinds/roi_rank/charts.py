@@ -78,7 +78,7 @@ def threshold_chart(trial: Trial, configuration: Configuration, link: Link) -> C
         triples = np.tile(held, (len(ranker.grid) + 1, 1))
         triples[:, index] = np.sort([*ranker.grid, held[index]])
         triples = triples[(np.diff(triples) >= 0).all(1)]
-        texts = (", ".join(f"{value:.6g}" for value in triple) for triple in triples)
+        texts = (", ".join(map(str, triple)) for triple in triples.tolist())
         scores = ranker.pairs.counts(triples).macro(trial.weights, trial.f_beta).f1
         links = [link(**{f"{configuration.method}_thresholds": text}) + "#sweeps" for text in texts]
         sizes = np.where(triples[:, index] == held[index], 12, 5).tolist()
