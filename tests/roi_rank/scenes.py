@@ -3,6 +3,9 @@
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
+from foveal.datasets.objects import Shape, change_objects
+from foveal.vision.masks import encode_mask
+
 SHAPE = (120, 160)
 BOXES = {
     "photo0": [("person", (60, 20, 40, 80)), ("Traffic Light", (0, 0, 10, 20)), ("bench", (100, 80, 50, 30))],
@@ -36,6 +39,15 @@ def box_mask(box):
     mask, (x, y, width, height) = np.zeros(SHAPE, bool), box
     mask[y : y + height, x : x + width] = True
     return mask
+
+
+def add_boxes(dataset):
+    shapes = {
+        image.pk: [Shape(label, encode_mask(box_mask(box))) for label, box in BOXES[image.path]]
+        for image in dataset.images.all()
+    }
+    change_objects(object_set=dataset.object_sets.create(name="boxes", origin="imported"), add=shapes)
+    return dataset
 
 
 def freeze(dataset, name, ranks, answers=None):

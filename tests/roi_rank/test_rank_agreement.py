@@ -11,6 +11,7 @@ from sklearn.metrics import confusion_matrix, multilabel_confusion_matrix
 from foveal import metrics
 from foveal.evaluation.score_command import score
 from foveal.platform.errors import FovealError
+from tests.harness.deployment import Deployment
 from tests.roi_rank.scenes import PAIRS, PREDICTED, TRUTH, outside_scores
 
 PUBLISHED = [
@@ -84,6 +85,14 @@ def files(tmp_path):
     (tmp_path / "truth.json").write_text(json.dumps(TRUTH))
     (tmp_path / "mine.csv").write_text("\r\n".join(["Image;Label;Rank", *rows]), "utf-16")
     return [str(tmp_path / name) for name in ("truth.json", "mine.csv")]
+
+
+def test_the_command_scores_files_without_making_a_home(tmp_path, files):
+    deployment = Deployment(tmp_path)
+    report = deployment.json("score", "ranks", *files, "--weights", "1,1,2,5", "--beta", "2")
+    assert list(report["macro"].values()) == pytest.approx(outside_scores(PAIRS, (1, 1, 2, 5), 2)[1])
+    assert [report[key] for key in ("pairs", "only_true", "only_predicted", "images_not_in_truth")] == [7, 3, 1, 1]
+    assert not deployment.home.exists()
 
 
 def test_the_command_prints_a_table_with_the_pairs_left_out(files):

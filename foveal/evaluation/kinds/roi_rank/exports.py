@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import orjson
 from django.utils.text import slugify
@@ -16,6 +17,7 @@ from foveal.evaluation.kinds.roi_rank.trial import Trial
 from foveal.evaluation.models import Configuration, Run
 from foveal.metrics.ranks import LabelRanks
 from foveal.platform.errors import FovealError
+from foveal.platform.exports import as_table, register_export
 from foveal.platform.tables import Table
 
 TERMS = {"Cosine": "cosine", "Mean heat": "mean_heat", "Share with heat": "nonzero_share"}
@@ -114,3 +116,10 @@ def _first_as_json(run: Run) -> list[bytes]:
 def _first_as_table(run: Run) -> Table:
     trial = _as_stored(run)
     return ranks_table(trial, trial.configurations[0])
+
+
+register = partial(register_export, Run, applies=lambda run: run.kind == "roi-rank")
+register("ranks", "Ranks of the first method", as_table(_first_as_table) | {"json": _first_as_json})
+register("all-ranks", "Ranks of every method", {"zip": _all_ranks})
+register("candidates", "Scores per candidate", as_table(lambda run: candidates_table(_as_stored(run))))
+register("transitions", "True against predicted rank", as_table(lambda run: transitions_table(_as_stored(run))))

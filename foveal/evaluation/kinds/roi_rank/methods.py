@@ -39,9 +39,7 @@ SCALES = {
 
 
 def own_thresholds(method: str) -> Parameter:
-    return Parameter(
-        f"{method}_thresholds", "", f"The scores at which {method} gives ranks 2, 3 and 4, if you set them."
-    )
+    return Parameter(f"{method}_thresholds", "", "Three scores, at which ranks 2, 3 and 4 begin. Optional.")
 
 
 @METHODS.declare("area", "The larger, the higher.", own_thresholds("area"), needs=("objects",), role="baseline")

@@ -35,6 +35,8 @@ class TrialForm(forms.Form):
         self.stored |= {name: run.parameters[name] for name in parameters}
         super().__init__({name: query.get(name, value) for name, value in self.stored.items()})
         self.fields |= {name: parameter.field(run.dataset) for name, parameter in parameters.items()}
+        if "beta" in self.fields:
+            self.fields["beta"].label = "β of clip"
         choice: Any = self.fields["ground_truth"]
         choice.choices = list({own: own or "None", **dict(truth_choices(run.dataset))}.items())
 
