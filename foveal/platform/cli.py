@@ -24,6 +24,7 @@ COMMANDS = {
     "worker": Entry("foveal.workers.commands:worker", "Start workers alone."),
     "import": Entry("foveal.datasets.commands:import_", "Import a folder, a ZIP or a file."),
     "subset": Entry("foveal.datasets.commands:subset", "Name a selection of a dataset's images."),
+    "task": Entry("foveal.annotations.ranks.commands:task", "Create an annotation task, see its agreement, freeze it."),
     "run": Entry("foveal.evaluation.commands:run", "Run methods on a dataset and wait for the result."),
     "export": Entry("foveal.evaluation.commands:export", "Write a dataset's or a run's data to standard output."),
     "score": Entry("foveal.evaluation.score_command:score", "Score predicted ranks against true ones.", False),
