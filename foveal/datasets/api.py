@@ -1,13 +1,18 @@
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from foveal.datasets.importing.service import import_uploads
-from foveal.datasets.models import Dataset, Image, Import
-from foveal.platform.api import ExportingViewSet, ProjectField, ProjectViewSet
+from foveal.datasets.deletion import delete_subset
+from foveal.datasets.forms import SubsetForm
+from foveal.datasets.importing.service import confirm_import, discard_import, import_uploads
+from foveal.datasets.models import Dataset, Image, Import, ObjectSet, Subset
+from foveal.datasets.reading.clicks import SPACE_HELP
+from foveal.datasets.selection import create_subset, find_subset, images_of
+from foveal.platform.api import ExportingViewSet, ProjectField, ProjectViewSet, VisibleRowField
+from foveal.platform.forms import cleaned
 from foveal.workers.api import JobSerializer
 
 
@@ -22,7 +27,7 @@ class DatasetSerializer(serializers.ModelSerializer[Dataset]):
 class ImageSerializer(serializers.ModelSerializer[Image]):
     class Meta:
         model = Image
-        fields = ["id", "path", "width", "height", "scene", "group", "frame", "split", "has_depth"]
+        fields = ["id", "path", "width", "height", "scene", "group", "frame", "split", "captions", "has_depth"]
 
 
 class ImportSerializer(serializers.ModelSerializer[Import]):
@@ -30,24 +35,78 @@ class ImportSerializer(serializers.ModelSerializer[Import]):
 
     class Meta:
         model = Import
-        fields = ["id", "name", "dataset", "layout", "confirmed", "summary", "job"]
+        fields = ["id", "name", "dataset", "layout", "confirmed", "summary", "notes", "job"]
 
 
 class UploadSerializer(serializers.Serializer[None]):
     project = ProjectField()
     name = serializers.CharField(max_length=100)
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), allow_empty=False)
+    paths = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Each file's name with its folders, in the same order."
+    )
+    space = serializers.CharField(default="", allow_blank=True, max_length=50, help_text=SPACE_HELP)
+    review = serializers.BooleanField(default=False, help_text="Store nothing until the import is confirmed.")
+
+
+class SubsetSerializer(serializers.ModelSerializer[Subset]):
+    images = serializers.IntegerField(source="images.count")
+
+    class Meta:
+        model = Subset
+        fields = ["id", "dataset", "name", "rule", "images"]
+
+
+class NewSubsetSerializer(serializers.Serializer[None]):
+    dataset = VisibleRowField(Dataset)
+    name = serializers.CharField()
+    folder = serializers.CharField(required=False)
+    split = serializers.CharField(required=False)
+    label = serializers.CharField(required=False)  # type: ignore[assignment]
+    has = serializers.ListField(child=serializers.CharField(), required=False)
+    sample = serializers.IntegerField(required=False)
+    seed = serializers.IntegerField(required=False)
+
+
+class ObjectSetSerializer(serializers.ModelSerializer[ObjectSet]):
+    class Meta:
+        model = ObjectSet
+        fields = ["id", "dataset", "name", "origin", "version"]
 
 
 class Datasets(ExportingViewSet):
     model = Dataset
     serializer_class = DatasetSerializer
 
-    @extend_schema(responses=ImageSerializer(many=True))
+    @extend_schema(
+        responses=ImageSerializer(many=True), parameters=[OpenApiParameter("subset", description="Its name.")]
+    )
     @action(detail=True)
     def images(self, request: Request, pk: int) -> Response:
-        images = self.paginate_queryset(self.get_object().images.order_by("path"))
+        dataset = self.get_object()
+        images = self.paginate_queryset(images_of(dataset, find_subset(dataset, request.query_params.get("subset"))))
         return self.get_paginated_response(ImageSerializer(images, many=True).data)
+
+
+class Subsets(ProjectViewSet):
+    model = Subset
+    serializer_class = SubsetSerializer
+
+    @extend_schema(request=NewSubsetSerializer, responses={201: SubsetSerializer})
+    def create(self, request: Request) -> Response:
+        """Name the images that meet every given condition."""
+        rule = self.validated(NewSubsetSerializer)
+        return self.respond(create_subset(dataset=rule.pop("dataset"), **cleaned(SubsetForm(rule))), 201)
+
+    def destroy(self, request: Request, pk: int) -> Response:
+        """Delete a subset that nothing uses."""
+        delete_subset(self.get_object())
+        return Response(status=204)
+
+
+class ObjectSets(ExportingViewSet):
+    model = ObjectSet
+    serializer_class = ObjectSetSerializer
 
 
 class Imports(ProjectViewSet):
@@ -58,5 +117,18 @@ class Imports(ProjectViewSet):
 
     @extend_schema(request=UploadSerializer, responses={202: ImportSerializer})
     def create(self, request: Request) -> Response:
-        """Upload images or a ZIP. Poll the import until its job is no longer running."""
-        return self.respond(import_uploads(**self.validated(UploadSerializer), review=False), 202)
+        """Upload images, a ZIP or files of annotations. Poll the import until its job is no longer running."""
+        upload = self.validated(UploadSerializer)
+        return self.respond(import_uploads(options={"space": upload.pop("space")}, **upload), 202)
+
+    @extend_schema(request=None, responses={202: ImportSerializer})
+    @action(detail=True, methods=["post"])
+    def confirm(self, request: Request, pk: int) -> Response:
+        """Store an import that is waiting for review."""
+        confirm_import(self.get_object())
+        return self.respond(self.get_object(), 202)
+
+    def destroy(self, request: Request, pk: int) -> Response:
+        """Discard an import that is waiting for review."""
+        discard_import(self.get_object())
+        return Response(status=204)

@@ -4,9 +4,11 @@ from typing import Any
 
 import click
 
+from foveal.datasets.deletion import delete_subset
 from foveal.datasets.forms import SubsetForm
 from foveal.datasets.importing.service import import_path
-from foveal.datasets.selection import create_subset, find_dataset
+from foveal.datasets.reading.clicks import SPACE_HELP
+from foveal.datasets.selection import create_subset, find_dataset, find_subset
 from foveal.platform.commands import json_option, project_option
 from foveal.platform.errors import FovealError
 from foveal.platform.forms import cleaned
@@ -17,14 +19,19 @@ from foveal.platform.projects import find_project
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--name", help="The dataset to create, or to add to if it exists.")
 @click.option("--dataset", help="An existing dataset to add to.")
+@click.option("--space", default="", help=SPACE_HELP)
 @project_option
 @json_option
-def import_(path: Path, name: str | None, dataset: str | None, project: str, as_json: bool) -> None:
-    """Import a folder, a ZIP or a file. Its layout is recognised."""
+def import_(path: Path, name: str | None, dataset: str | None, space: str, project: str, as_json: bool) -> None:
+    """Import a folder or a ZIP, or add a file of clicks, ranks, captions or COCO objects. Its layout is recognised."""
     if bool(name) == bool(dataset):
         raise FovealError("Give either --name for a new dataset or --dataset for an existing one.")
     owner = find_project(project, create=bool(name))
-    summary: Any = import_path(project=owner, name=name or find_dataset(owner, dataset or "").name, path=path).summary
+    name = name or find_dataset(owner, dataset or "").name
+    done = import_path(project=owner, name=name, path=path, options={"space": space})
+    summary: Any = done.summary
+    for note in done.notes:
+        click.echo(note, err=True)
     for problem in summary["problems"]:
         click.echo(f"Left out: {problem}", err=True)
     counts = ", ".join(f"{count:,} {noun}" for noun, count in summary.items() if isinstance(count, int))
@@ -40,10 +47,16 @@ def import_(path: Path, name: str | None, dataset: str | None, project: str, as_
 @click.option("--has", multiple=True, help="clicks, depth, objects or face. May be repeated.")
 @click.option("--sample", type=int, help="Keep this many, drawn at random.")
 @click.option("--seed", type=int)
+@click.option("--delete", is_flag=True, help="Delete the subset, if nothing uses it.")
 @project_option
 @json_option
-def subset(dataset: str, project: str, as_json: bool, **rule: Any) -> None:
+def subset(dataset: str, delete: bool, project: str, as_json: bool, **rule: Any) -> None:
     """Name the images of a dataset that meet every given condition."""
-    created = create_subset(dataset=find_dataset(find_project(project), dataset), **cleaned(SubsetForm(rule)))
+    owner = find_dataset(find_project(project), dataset)
+    if delete and (unwanted := find_subset(owner, rule["name"])):
+        delete_subset(unwanted)
+        click.echo(json.dumps({"deleted": unwanted.name}) if as_json else f"{unwanted} was deleted.")
+        return
+    created = create_subset(dataset=owner, **cleaned(SubsetForm(rule)))
     count = created.images.count()
     click.echo(json.dumps({"subset": created.name, "images": count}) if as_json else f"{created} has {count:,} images.")

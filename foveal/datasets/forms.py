@@ -3,7 +3,9 @@ from typing import Any
 from django import forms
 
 from foveal.datasets.models import Dataset
+from foveal.datasets.reading.clicks import SPACE_HELP
 from foveal.datasets.selection import TRAITS
+from foveal.platform.errors import FovealError
 
 
 class FilesInput(forms.FileInput):
@@ -15,16 +17,36 @@ class FilesField(forms.FileField):
 
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
         clean_one = super().clean
-        return [clean_one(file, initial) for file in data or [None]]
+        return [clean_one(file, initial) for file in data or []]
 
 
 class UploadForm(forms.Form):
     name = forms.CharField(label="Dataset", max_length=100, help_text="A new name, or an existing one to add to it.")
     uploads = FilesField(
         label="Files",
+        required=False,
         allow_empty_file=True,
-        help_text="Images, or a ZIP of a whole folder. You will see what was understood before anything is stored.",
+        help_text="Images, a ZIP, or files of clicks, ranks, captions or COCO objects.",
     )
+    folder = FilesField(
+        label="Or a whole folder", required=False, allow_empty_file=True, widget=FilesInput({"webkitdirectory": True})
+    )
+    folder_paths = forms.JSONField(required=False, widget=forms.HiddenInput)
+    space = forms.CharField(label="Coordinate space", required=False, max_length=50, help_text=SPACE_HELP)
+
+    def clean_folder_paths(self) -> list[str]:
+        paths = self.cleaned_data["folder_paths"] or []
+        if not isinstance(paths, list) or not all(isinstance(path, str) for path in paths):
+            raise forms.ValidationError("The folder's paths must be a list of names.")
+        return paths
+
+    def import_arguments(self) -> dict[str, Any]:
+        uploads, folder = self.cleaned_data["uploads"], self.cleaned_data["folder"]
+        if not uploads and not folder:
+            raise FovealError("Choose some files, or a folder.")
+        paths = [file.name for file in uploads] + (self.cleaned_data["folder_paths"] or [file.name for file in folder])
+        options = {"space": self.cleaned_data["space"]}
+        return {"name": self.cleaned_data["name"], "files": uploads + folder, "paths": paths, "options": options}
 
 
 class SubsetForm(forms.Form):

@@ -9,6 +9,7 @@ from itertools import count
 from foveal.datasets.reading.images import EXTENSIONS
 from foveal.platform.errors import FovealError
 
+IMAGE_FOLDER = re.compile(r"images?|imgs?|rgb|photos?|pictures?|jpegimages|stimuli", re.IGNORECASE)
 SPLIT = re.compile(r"(?:^|/)(train|training|val|valid|validation|test|testing)\d*(?=/|$)", re.IGNORECASE)
 
 
@@ -45,12 +46,17 @@ def _key(file: str) -> str:
     return file.lstrip("0") if file.isdecimal() else file
 
 
+def _nearest(paths: list[str], file: str) -> list[str]:
+    folder, split = file.rpartition("/")[0], split_of(re.sub(r"[_.\- ]", "/", file))
+    paths = [path for path in paths if path.startswith(f"{folder}/")] or paths
+    return [path for path in paths if split and split_of(path.rpartition("/")[0]) == split] or paths
+
+
 class ImageNames:
     """A name may have or lack an extension and leading folders, as long as it fits only one image."""
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = set(paths)
-        self._in_one_folder = len({path.rpartition("/")[0] for path in self._paths}) == 1
         # Every ending of every path, so that a look-up does not depend on how many images share a file name.
         self._by_ending: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
         for path in sorted(self._paths):
@@ -58,13 +64,16 @@ class ImageNames:
             for start in range(len(folders) + 1):
                 self._by_ending[*folders[start:], _key(file)].append(path)
 
-    def find(self, name: str) -> str:
+    def find(self, name: str, beside: str = "") -> str:
+        """`beside` is the file that gives the name. Its folder, or the split in its name, settles a tie."""
         name = _spelled(name)
         stem = split_extension(name)[0]
-        for exact in (stem, name):
+        for exact in (f"{beside.rpartition('/')[0]}/{stem}", stem, name):
             if exact in self._paths:
                 return exact
         matches = self._matches(stem) or self._matches(name)
+        if len(matches) > 1:
+            matches = _nearest(matches, beside)
         if len(matches) > 1:
             raise FovealError(
                 f"“{name}” fits {len(matches)} images, such as {matches[0]} and {matches[1]}. Add its folder."
@@ -87,9 +96,4 @@ class ImageNames:
                 found = [path for path in found if path.count("/") == len(folders) - start]
             if found:
                 return [path for path in found if path.casefold().rpartition("/")[2] == file] or found
-        # Where all images share their folder, it tells none apart, and another machine may call it something else.
-        return self._by_ending.get((_key(file),), []) if self._in_one_folder and not self._is_split(folders) else []
-
-    def _is_split(self, folders: list[str]) -> bool:
-        """train/1 is never val/1."""
-        return bool(split_of("/".join(folders)) and split_of(next(iter(self._paths)).rpartition("/")[0]))
+        return []

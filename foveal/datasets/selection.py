@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from foveal.datasets.models import Dataset, Image, ImageObject, Subset
+from foveal.datasets.reading.text import normal_label
 from foveal.platform.bulk import insert_rows
 from foveal.platform.errors import FovealError
 from foveal.platform.models import Project
@@ -22,7 +23,7 @@ class Trait(NamedTuple):
     condition: Callable[[], Q]
 
 
-def _has_object(**lookups: str) -> Q:
+def _has_object(**lookups: object) -> Q:
     return Q(Exists(ImageObject.objects.filter(image=OuterRef("pk"), removed_in=None, **lookups)))
 
 
@@ -30,13 +31,17 @@ TRAITS = {
     "depth": Trait(
         "depth", "Import each image with a NAME_depth.png beside it.", lambda: ~Q(depth_hash="", distance_hash="")
     ),
-    "objects": Trait("objects", "Import masks with the images.", _has_object),
+    "objects": Trait("objects", "Import masks with the images, or a COCO file.", _has_object),
     "face": Trait("a face", "Add objects labelled “face”.", lambda: _has_object(label="face")),
 }
 
 
 def having(images: QuerySet[Image], traits: Iterable[str]) -> QuerySet[Image]:
     return images.filter(*(TRAITS[name].condition() for name in traits))
+
+
+def with_label(images: QuerySet[Image], label: str) -> QuerySet[Image]:
+    return images.filter(_has_object(label__in=[label, normal_label(label)]))
 
 
 def images_of(dataset: Dataset, subset: Subset | None = None) -> QuerySet[Image]:
@@ -81,7 +86,7 @@ def create_subset(
     if split:
         images = images.filter(split__iexact=split)
     if label:
-        images = images.filter(_has_object(label__iexact=label))
+        images = with_label(images, label)
     # Ordering by a hash makes the sample depend on nothing but the seed and the paths.
     rows = sorted(
         images.values_list("path", "pk"), key=lambda row: hashlib.sha256(f"{seed or 0}:{row[0]}".encode()).digest()

@@ -1,13 +1,15 @@
 from django.urls import path
 
 from foveal.datasets import api
-from foveal.datasets.models import Dataset
+from foveal.datasets.models import Dataset, ObjectSet
 from foveal.datasets.views import datasets, images, imports
 from foveal.platform.api import api_router
 from foveal.platform.views.exports import download
 
 router = api_router()
 router.register("api/datasets", api.Datasets, "api-dataset")
+router.register("api/subsets", api.Subsets, "api-subset")
+router.register("api/object-sets", api.ObjectSets, "api-object-set")
 router.register("api/imports", api.Imports, "api-import")
 
 urlpatterns = [
@@ -16,8 +18,17 @@ urlpatterns = [
     path("imports/<int:pk>/", imports.import_page, name="import"),
     path("imports/<int:pk>/confirm/", imports.confirm, name="import-confirm"),
     path("imports/<int:pk>/discard/", imports.discard, name="import-discard"),
+    path("imports/<int:pk>/examples/<int:index>.jpg", imports.example, name="import-example"),
     path("datasets/<int:pk>/", datasets.gallery, name="dataset"),
     path("datasets/<int:pk>/subsets/", datasets.subsets, name="subsets"),
+    path("subsets/<int:pk>/delete/", datasets.subset_delete, name="subset-delete"),
+    path("datasets/<int:pk>/objects/", datasets.object_sets, name="dataset-objects"),
+    path(
+        "object-sets/<int:pk>/export/<slug:name>.<slug:extension>",
+        download,
+        {"model": ObjectSet},
+        name="object-set-export",
+    ),
     path("datasets/<int:pk>/settings/", datasets.dataset_settings, name="dataset-settings"),
     path("datasets/<int:pk>/delete/", datasets.delete, name="dataset-delete"),
     path("datasets/<int:pk>/export/<slug:name>.<slug:extension>", download, {"model": Dataset}, name="dataset-export"),

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from foveal.datasets.importing.stages import clear_away
 from foveal.datasets.models import Import
+from foveal.datasets.reading.clicks import parse_space
 from foveal.platform.errors import FovealError
 from foveal.platform.models import Project
 from foveal.platform.projects import lock_project
@@ -24,10 +25,16 @@ def import_uploads(
     name: str,
     files: Sequence["File[Any]"],
     options: Mapping[str, Any] | None = None,
+    paths: Sequence[str] = (),
     review: bool = True,
 ) -> Import:
-    """Hand uploaded files to the workers. With `review`, nothing is stored until `confirm_import`."""
-    names = [file.name for file in files]
+    """Hand uploaded files to the workers. With `review`, nothing is stored until `confirm_import`.
+
+    An upload loses its folders on the way, so `paths` may give each file's name with them.
+    """
+    names = list(paths) or [file.name or "" for file in files]
+    if len(names) != len(files):
+        raise FovealError(f"There are {len(files)} files, but {len(names)} paths.")
     pending = _create(project, name, uploads=names, options=options or {}, confirmed=not review)
     for index, file in enumerate(files):
         default_storage.save(f"{pending.folder}/{index}", file)
@@ -70,6 +77,7 @@ def _require_review(pending: Import) -> None:
 def _create(project: Project, name: str, **fields: Any) -> Import:
     if not 0 < len(name.strip()) <= 100:
         raise FovealError("A dataset's name needs 1 to 100 characters.")
+    parse_space(fields["options"].get("space", ""))
     return Import.objects.create(project=project, name=name.strip(), **fields)
 
 

@@ -1,7 +1,6 @@
 """The import job: recognise the layout, read each image, then review or store everything at once."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -9,9 +8,9 @@ from django.core.files.storage import default_storage
 
 from foveal.datasets.deletion import free_unused_files
 from foveal.datasets.importing.image_files import ImageFiles
-from foveal.datasets.importing.layouts import LAYOUTS
+from foveal.datasets.importing.layouts import read_contents
 from foveal.datasets.importing.plan import Plan
-from foveal.datasets.importing.records import ImageRecord
+from foveal.datasets.importing.records import Contents, ImageRecord
 from foveal.datasets.models import Import, StagedImage
 from foveal.datasets.reading.sources import Source
 from foveal.platform.errors import FovealError
@@ -29,7 +28,7 @@ def open_source(pending: Import) -> Source:
         return source.detach()
 
 
-class ReadLayout(SingleStage[tuple[str, list[ImageRecord]]]):
+class ReadLayout(SingleStage[Contents]):
     title = "Recognising the files"
 
     def __init__(self, pending: Import) -> None:
@@ -38,18 +37,21 @@ class ReadLayout(SingleStage[tuple[str, list[ImageRecord]]]):
     def items(self) -> Sequence[int]:
         return [] if self.pending.layout else [0]
 
-    def work(self) -> tuple[str, list[ImageRecord]]:
+    def work(self) -> Contents:
         with open_source(self.pending) as source:
-            for layout in LAYOUTS.values():
-                if layout.recognises(source):
-                    return layout.name, list(layout.images(source))
-            found = f"only {', '.join(source.names[:3])}" if source.names else "no files at all"
-            raise FovealError(f"There are no images to import: found {found}.")
+            contents = read_contents(source)
+            exists = self.pending.project.datasets.filter(name=self.pending.name).exists()
+            if not contents.images and not (exists and contents.readers):
+                found = f"only {', '.join(source.names[:3])}" if source.names else "no files at all"
+                advice = " Import annotations with their images, or into the dataset that has them."
+                raise FovealError(f"There are no images to import: found {found}.{advice if contents.readers else ''}")
+            return contents
 
-    def save(self, output: tuple[str, list[ImageRecord]]) -> None:
-        self.pending.layout, records = output
+    def save(self, output: Contents) -> None:
+        self.pending.layout = ", ".join(output.layouts) or "Annotations"
         self.pending.save(update_fields=["layout"])
-        StagedImage.objects.bulk_create(StagedImage(of=self.pending, record=asdict(record)) for record in records)
+        staged = (StagedImage(of=self.pending, record=vars(record)) for record in output.images)
+        StagedImage.objects.bulk_create(staged, batch_size=1000)
 
 
 class ReadImages(Stage[ImageFiles]):
@@ -90,8 +92,7 @@ class Finish(SingleStage[Plan]):
             return Plan(self.pending, source)
 
     def save(self, output: Plan) -> None:
-        self.pending.summary = output.store() if self.pending.confirmed else output.preview()
-        self.pending.save(update_fields=["summary", "dataset"])
+        output.save()
 
 
 def _stages(job: Job) -> list[ReadLayout | ReadImages | Finish]:

@@ -18,6 +18,8 @@ class Import(ProjectOwned):
     layout = models.CharField(max_length=50, blank=True)
     confirmed = models.BooleanField(default=False)
     summary = models.JSONField(null=True, help_text="What was added or, until confirmed, what would be.")
+    notes = models.JSONField(default=list, help_text="How the files were understood.")
+    examples = models.JSONField(default=list, help_text="A few of the images, with the points and boxes read for them.")
     job = models.OneToOneField(Job, models.CASCADE, null=True, related_name="+")
 
     def get_absolute_url(self) -> str:

@@ -41,6 +41,9 @@ def decode_rgb(content: bytes) -> Image.Image:
         picture.info.pop("icc_profile", None)  # It describes channels that are about to go.
     if picture.mode.startswith("I"):
         picture = Image.fromarray((np.asarray(picture).clip(0, 65535) >> 8).astype(np.uint8))
+    if picture.mode == "F":
+        values = np.nan_to_num(np.asarray(picture))
+        picture = Image.fromarray((values * (255 if values.max() <= 1 else 1)).round().clip(0, 255).astype(np.uint8))
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
     return picture if picture.mode == "RGB" else picture.convert("RGB")
@@ -53,4 +56,6 @@ def decode_image(content: bytes) -> Pixels:
 def decode_depth(content: bytes) -> Array:
     """`uint16` for a 16-bit file and `uint8` otherwise."""
     picture = open_upright(content)
+    if picture.mode == "F":
+        raise FovealError("It holds fractions. Save depth as an 8-bit or 16-bit PNG.")
     return np.asarray(picture).astype(np.uint16) if picture.mode.startswith("I") else np.asarray(picture.convert("L"))

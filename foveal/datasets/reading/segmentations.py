@@ -22,6 +22,10 @@ def segmentation_mask(segmentation: Any, shape: tuple[int, int]) -> str:
         raise FovealError("The segmentation is neither polygons nor run lengths.") from error
 
 
+def is_blank(counts: str, shape: tuple[int, int]) -> bool:
+    return not coco.area({"size": list(shape), "counts": counts.encode()})
+
+
 def _from_polygons(polygons: list[Any], shape: tuple[int, int]) -> str:
     if polygons and not isinstance(polygons[0], list):
         polygons = [polygons]

@@ -5,9 +5,9 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
 
 from foveal.platform.errors import FovealError
@@ -29,6 +29,9 @@ class Source(ExitStack):
     def names(self) -> list[str]:
         return sorted(self._openers)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._openers
+
     def detach(self) -> "Source":
         """The same files, which leaving this source's `with` block no longer closes."""
         source = self.pop_all()
@@ -38,19 +41,29 @@ class Source(ExitStack):
     def read(self, name: str) -> bytes:
         try:
             with self._openers[name]() as file:
-                content = file.read(MAX_FILE_BYTES + 1)
-        except (OSError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+                if isinstance(file, zipfile.ZipExtFile):
+                    return file.read(MAX_FILE_BYTES)
+                _require_size(name, file.seek(0, os.SEEK_END))
+                file.seek(0)
+                return file.read()
+        except KeyError as error:
+            raise FovealError(f"{name} is missing.") from error
+        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise FovealError(f"{name} cannot be read: {error}.") from error
-        if len(content) > MAX_FILE_BYTES:
-            raise FovealError(f"{name} is larger than the limit of {MAX_FILE_BYTES // 2**30} GB per file.")
-        return content
 
     def add_path(self, path: Path) -> None:
         if not path.is_dir():
-            self.add_file(path.name, partial(_open, path))
+            self.add_file(path.name, lambda: path.open("rb"))
             return
-        files = (Path(folder, name) for folder, _, names in os.walk(path, followlinks=True) for name in names)
-        self._add((file.relative_to(path).as_posix(), partial(_open, file)) for file in files if file.is_file())
+        seen = set()
+        for folder, folders, names in os.walk(path, followlinks=True):
+            # A link may lead back to a folder above it.
+            if (real := os.path.realpath(folder)) in seen:
+                folders.clear()
+                continue
+            seen.add(real)
+            inside = Path(folder).relative_to(path)
+            self._add((f"{inside}/{name}", partial(_open, folder, name)) for name in names)
 
     def add_file(self, name: str, opener: Opener) -> None:
         if not name.lower().endswith(".zip"):
@@ -60,16 +73,16 @@ class Source(ExitStack):
             archive = zipfile.ZipFile(self.enter_context(opener()))
         except (zipfile.BadZipFile, OSError) as error:
             raise FovealError(f"{name} is not a ZIP file, or is damaged: {error}.") from error
-        entries = {
-            cleaned: partial(archive.open, entry)
+        entries = [
+            (cleaned, partial(_open_entry, archive, entry))
             for entry in archive.infolist()
-            if not entry.filename.endswith(("/", "\\")) and (cleaned := _clean(entry.filename))
-        }
+            if not entry.filename.endswith(("/", "\\")) and (cleaned := _clean(_entry_name(entry)))
+        ]
         if not entries:
             raise FovealError(f"{name} is an empty ZIP: it holds no files.")
         # Zipping a folder wraps its files in it. Without the wrapper, both give the same paths.
-        wrapped = len({name.partition("/")[0] for name in entries}) == 1 and all("/" in name for name in entries)
-        self._add((name.partition("/")[2] if wrapped else name, opener) for name, opener in entries.items())
+        wrapped = len({name.partition("/")[0] for name, _ in entries}) == 1 and all("/" in name for name, _ in entries)
+        self._add((name.partition("/")[2] if wrapped else name, opener) for name, opener in entries)
 
     def _add(self, files: Iterable[tuple[str, Opener]]) -> None:
         for raw_name, opener in files:
@@ -81,13 +94,32 @@ class Source(ExitStack):
                 self._openers[name] = opener
 
 
-def _open(path: Path) -> IO[bytes]:
+def _open(folder: str, name: str) -> IO[bytes]:
+    if not (path := Path(folder, name)).is_file():
+        raise OSError("it is a broken link, or no ordinary file")
     return path.open("rb")
+
+
+def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    _require_size(entry.filename, entry.file_size)
+    return archive.open(entry)
+
+
+def _entry_name(entry: zipfile.ZipInfo) -> str:
+    """macOS writes UTF-8 names without saying so."""
+    with suppress(UnicodeError):
+        return entry.filename.encode("cp437").decode()
+    return entry.filename
+
+
+def _require_size(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise FovealError(f"{name} is larger than the limit of {MAX_FILE_BYTES // 2**30} GB per file.")
 
 
 def _clean(name: str) -> str:
     """The name in one spelling, or nothing for the clutter that operating systems add."""
     text = unicodedata.normalize("NFC", name.encode(errors="replace").decode()).replace("\\", "/")
-    parts = [part for part in PurePosixPath(text).parts if part.strip("/.")]
+    parts = [part for part in text.split("/") if part.strip("/.")]
     is_clutter = any(part.startswith(".") or part in ("__MACOSX", "Thumbs.db", "desktop.ini") for part in parts)
     return "" if is_clutter else "/".join(parts)

@@ -71,7 +71,8 @@ def _workbook_table(name: str, content: bytes, schemas: Sequence[Schema]) -> She
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        grids = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in book.sheet_names}
+        sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in book.sheet_names)
+        grids = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
     except CalamineError as error:
         raise FovealError(f"{name} is not a workbook, or is damaged: {error}.") from error
     headers = {title: header for title, grid in grids.items() if (header := _find_header(grid, schemas))}

@@ -1,14 +1,13 @@
 """Bytes to text, text to JSON, and the one spelling of a label."""
 
 import json
-import re
-import unicodedata
 from collections import Counter
 from typing import Any
 
 from charset_normalizer import from_bytes
 
 from foveal.platform.errors import FovealError
+from foveal.vision.labels import exchange_label
 
 # What spreadsheets and editors save. Among all code pages, a few accents are too little to choose by.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -61,5 +60,4 @@ def as_text(cell: Any) -> str:
 
 def normal_label(label: str) -> str:
     """Lower case with underscores: “Traffic Light” and “traffic-light” are `traffic_light`."""
-    words = unicodedata.normalize("NFKC", label).lower().strip()
-    return re.sub(r"[\s_]+|(?<=\w)-(?=\w)", "_", words)[:MAX_LABEL_LENGTH]
+    return exchange_label(label)[:MAX_LABEL_LENGTH]

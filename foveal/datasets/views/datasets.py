@@ -4,10 +4,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from foveal.datasets.deletion import delete_dataset
+from foveal.datasets.deletion import delete_dataset, delete_subset
 from foveal.datasets.forms import DatasetForm, SubsetForm
-from foveal.datasets.models import Dataset, Image
-from foveal.datasets.selection import create_subset, find_subset, images_of
+from foveal.datasets.models import Dataset, Image, Subset
+from foveal.datasets.selection import create_subset, find_subset, images_of, with_label
 from foveal.platform.access import Request, enter, fetch
 from foveal.platform.errors import FovealError
 from foveal.platform.forms import errors_shown_on, submitted
@@ -29,8 +29,11 @@ def dataset_list(request: Request, slug: str) -> HttpResponse:
 def gallery(request: Request, pk: int) -> HttpResponse:
     dataset = fetch(request, Dataset, pk)
     subset, search = find_subset(dataset, request.GET.get("subset")), request.GET.get("search", "")
-    images = paginate(request, images_of(dataset, subset).filter(path__icontains=search))
-    return page(request, "datasets/gallery.html", dataset=dataset, subset=subset, search=search, images=images)
+    images = images_of(dataset, subset).filter(path__icontains=search)
+    if label := request.GET.get("label", ""):
+        images = with_label(images, label)
+    chosen = {"subset": subset, "search": search, "label": label}
+    return page(request, "datasets/gallery.html", dataset=dataset, images=paginate(request, images), **chosen)
 
 
 def subsets(request: Request, pk: int) -> HttpResponse:
@@ -42,6 +45,24 @@ def subsets(request: Request, pk: int) -> HttpResponse:
             return redirect("subsets", pk)
     counted = dataset.subsets.annotate(image_count=Count("images")).order_by("name")
     return page(request, "datasets/subsets.html", dataset=dataset, subsets=counted, form=form)
+
+
+@require_POST
+def subset_delete(request: Request, pk: int) -> HttpResponse:
+    delete_subset(subset := fetch(request, Subset, pk))
+    messages.success(request, f"{subset} was deleted.")
+    return redirect("subsets", subset.dataset_id)
+
+
+def object_sets(request: Request, pk: int) -> HttpResponse:
+    dataset = fetch(request, Dataset, pk)
+    sets = []
+    for each in dataset.object_sets.all():
+        totals = each.current().aggregate(count=Count("pk"), images=Count("image", distinct=True))
+        sets.append(
+            (each, totals, each.current().values("label").annotate(count=Count("pk")).order_by("-count", "label"))
+        )
+    return page(request, "datasets/objects.html", dataset=dataset, sets=sets)
 
 
 def dataset_settings(request: Request, pk: int) -> HttpResponse:

@@ -1,5 +1,13 @@
-"""The arrangements of files that Foveal recognises, most particular first."""
+"""The arrangements of files that Foveal recognises. The most particular goes first, and each takes its own files."""
 
-from foveal.datasets.importing.layouts import cots, plain
+from foveal.datasets.importing.files import claim_annotation_files
+from foveal.datasets.importing.layouts import archive, assr, cots, plain
+from foveal.datasets.importing.records import Contents
+from foveal.datasets.reading.sources import Source
 
-LAYOUTS = {layout.name: layout for layout in (cots.LAYOUT, plain.LAYOUT)}
+
+def read_contents(source: Source) -> Contents:
+    contents = Contents(dict.fromkeys(source.names))
+    for claim in (archive.claim, cots.claim, assr.claim, plain.claim, claim_annotation_files):
+        claim(source, contents)
+    return contents
