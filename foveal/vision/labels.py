@@ -9,7 +9,8 @@ from functools import lru_cache
 def exchange_label(label: str) -> str:
     """Lower case with underscores.
 
-    >>> exchange_label(" Traffic  light"), exchange_label("T-shirt")
-    ('traffic_light', 't_shirt')
+    >>> exchange_label(" Traffic  light"), exchange_label("T-shirt"), exchange_label("a - b")
+    ('traffic_light', 't_shirt', 'a_b')
     """
-    return re.sub(r"[\s_]+|(?<=\w)-(?=\w)", "_", unicodedata.normalize("NFKC", label).lower().strip())
+    words = unicodedata.normalize("NFKC", label).lower().strip()
+    return re.sub(r"[\s_]+", "_", re.sub(r"(?<=[\w\s])-(?=[\w\s])", "_", words))

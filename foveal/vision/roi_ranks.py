@@ -50,7 +50,9 @@ def centre_nearness(mask: Mask) -> float:
     >>> centre_nearness(np.ones((3, 4), bool))
     1.0
     """
-    profiles = (np.count_nonzero(mask, axis=axis) for axis in (1, 0))
+    # Decoded masks lie column by column, and transposing changes no distance.
+    pixels = np.ascontiguousarray(mask.T).view(np.uint8)
+    profiles = (cv2.reduce(pixels, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() for axis in (0, 1))
     offsets = [each @ (np.arange(len(each)) + 0.5) / each.sum() - len(each) / 2 for each in profiles]
     return float(1 - np.hypot(*offsets) / (np.hypot(*mask.shape) / 2))
 
@@ -62,16 +64,16 @@ def click_share(mask: Mask, points: Array) -> float:
 
 
 def percentile_thresholds(scores: Array, percentiles: Sequence[float], *, sparse: bool = False) -> Array:
-    """For `sparse` scores, many of which are 0, thresholds rise strictly from 10⁻⁴, so that 0 stays rank 1.
+    """Along the last axis. For `sparse` scores, many of which are 0, they rise strictly from 10⁻⁴, so 0 is rank 1.
 
     >>> percentile_thresholds(np.array([0, 0, 0, 1.0]), (10, 45, 90), sparse=True).round(4).tolist()
     [0.0001, 0.0002, 0.7]
     """
-    thresholds = np.percentile(scores, percentiles)
+    thresholds = np.percentile(scores, percentiles, axis=-1)
     if sparse:
         for index in range(len(thresholds)):
-            thresholds[index] = max(thresholds[index], (thresholds[index - 1] if index else 0) + LEAST_EVIDENCE)
-    return np.asarray(thresholds)
+            thresholds[index] = np.maximum(thresholds[index], (thresholds[index - 1] if index else 0) + LEAST_EVIDENCE)
+    return np.asarray(thresholds.T)
 
 
 def best_candidates(scores: Array, images: Array, *, sparse: bool = False) -> Mask:

@@ -39,6 +39,9 @@ class Agreement:
     def per_image(self, metric: Metric) -> Array:
         return metric.pool(*self.columns)
 
+    def counts(self) -> list[dict[str, float]]:
+        return [dict(zip(COUNTS, row, strict=True)) for row in self.columns.T.tolist()]
+
     def values(self, metrics: Mapping[str, Metric]) -> list[dict[str, float]]:
         """Each image's counts and figures, as its result stores them."""
         keys, rows = [*metrics, *COUNTS], np.vstack([*map(self.per_image, metrics.values()), self.columns]).T

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypedDict
 
-from pycocotools import mask as coco
-
 from foveal.datasets.files import read_pixels
 from foveal.datasets.models import Image, ImageObject, ObjectSet
 from foveal.evaluation.models import Run, RunImage
 from foveal.vision.arrays import Mask, Pixels
+from foveal.vision.candidates import union
 from foveal.vision.labels import exchange_label
 from foveal.vision.masks import decode_mask, measure_mask
 
@@ -32,7 +31,7 @@ def find_candidates(run: Run, image_ids: Sequence[int]) -> dict[int, list[Candid
     candidates: dict[int, list[Candidate]] = {image_id: [] for image_id in image_ids}
     for (image_id, label, _), objects in sorted(groups.items()):
         height, width = shape = images[image_id].shape
-        area, _box = measure_mask(_union([each.mask for each in objects], shape), shape)
+        area, _box = measure_mask(union([each.mask for each in objects], shape), shape)
         candidates[image_id].append(
             Candidate(label=label, objects=[each.pk for each in objects], share=area / (width * height))
         )
@@ -42,11 +41,6 @@ def find_candidates(run: Run, image_ids: Sequence[int]) -> dict[int, list[Candid
 def candidate_ranks(candidates: Sequence[Candidate], detail: Mapping[str, Any]) -> list[int]:
     by_label = detail.get("ranks", {})
     return detail.get("candidate_ranks") or [by_label.get(candidate["label"], 0) for candidate in candidates]
-
-
-def _union(masks: Sequence[str], shape: tuple[int, int]) -> str:
-    counts: bytes = coco.merge([{"size": list(shape), "counts": mask.encode()} for mask in masks])["counts"]
-    return counts.decode()
 
 
 class Case:
@@ -64,7 +58,7 @@ class Case:
     def encoded_masks(self) -> list[str]:
         ids = [pk for candidate in self.candidates for pk in candidate["objects"]]
         masks = dict(ImageObject.objects.filter(pk__in=ids).values_list("pk", "mask"))
-        return [_union([masks[pk] for pk in each["objects"]], self.image.shape) for each in self.candidates]
+        return [union([masks[pk] for pk in each["objects"]], self.image.shape) for each in self.candidates]
 
     def mask(self, index: int) -> Mask:
         return decode_mask(self.encoded_masks[index], self.image.shape)

@@ -73,7 +73,7 @@ def threshold_chart(trial: Trial, configuration: Configuration, link: Link) -> C
     ranker = trial.ranker(configuration)
     if not len(ranker.scores) or not len(ranker.pairs.true):
         return None
-    held, traces = np.median(ranker.thresholds, axis=0), []
+    held, traces = np.median(ranker.thresholds[np.unique(ranker.images)], axis=0), []
     for index in range(3):
         triples = np.tile(held, (len(ranker.grid) + 1, 1))
         triples[:, index] = np.sort([*ranker.grid, held[index]])
@@ -95,8 +95,7 @@ def threshold_chart(trial: Trial, configuration: Configuration, link: Link) -> C
 
 
 def beta_chart(trial: Trial, configuration: Configuration, link: Link) -> Chart | None:
-    present = trial.ranker(configuration)
-    if configuration.method != "clip" or not len(present.pairs.true):
+    if configuration.method != "clip" or not len((present := trial.ranker(configuration)).pairs.true):
         return None
     betas = sorted({*BETAS, present.parameters["beta"]})
     counts = [Counts.of(trial.ranker(configuration, beta=beta).table()) for beta in betas]

@@ -83,12 +83,12 @@ class Ranker:
         if self.source == "fitted":
             return cross_validated(self.pairs, self.grid, self.sheet.groups, self.parameters["seed"])
         if self.source == "image":
-            return np.array([self._percentiles(self.scores[span]) for span in self.spans])
+            return self._percentiles_per_image()
         shared: Any = self.scale.published
         if self.source == "own":
             shared = parse_thresholds(self.parameters[f"{self.method}_thresholds"])
         elif self.source == "run":
-            shared = self._percentiles(self.scores[self.typical])
+            shared = self._percentiles(self.scores[self.typical] if self.typical.any() else np.zeros(1))
         return np.tile(shared, (len(self.spans), 1))
 
     @cached_property
@@ -134,5 +134,11 @@ class Ranker:
         return ranked
 
     def _percentiles(self, scores: Array) -> Array:
-        scores = scores if len(scores) else np.zeros(1)
         return roi_ranks.percentile_thresholds(scores, self.scale.percentiles, sparse=self.scale.sparse)
+
+    def _percentiles_per_image(self) -> Array:
+        """Images with the same number of candidates are done together."""
+        sizes, thresholds = np.bincount(self.images, minlength=len(self.spans)), np.zeros((len(self.spans), 3))
+        for size in np.unique(sizes[sizes > 0]):
+            thresholds[sizes == size] = self._percentiles(self.scores[sizes[self.images] == size].reshape(-1, size))
+        return thresholds

@@ -66,6 +66,8 @@ class Trial:
         check_thresholds(run.parameters | self.overrides, has_truth=self.has_truth)
         self.kind = copy(kind)
         self.kind.metrics = weighted_metrics(self.weights, self.f_beta)
+        # Paired tests are the slow part of a summary, and the page shows only the first metric's.
+        self.kind.leaderboard = kind.leaderboard[:1]
 
     @cached_property
     def truths(self) -> list[Truth]:
@@ -78,7 +80,8 @@ class Trial:
         return Ranker(self.sheet, configuration, configuration.parameters | self.overrides | parameters, self.truths)
 
     def details(self, configuration: Configuration) -> list[Detail]:
-        return self.ranker(configuration).ranked() if self.overrides else self.sheet.details(configuration)
+        is_affected = self.overrides.keys() & configuration.parameters.keys()
+        return self.ranker(configuration).ranked() if is_affected else self.sheet.details(configuration)
 
     @cached_property
     def agreements(self) -> dict[str, Agreement]:
@@ -93,7 +96,7 @@ class Trial:
         run.parameters, run.pinned = run.parameters | self.overrides, deepcopy(run.pinned)
         if self.truth:
             pin_truth(run, self.truth)
-        rows = {label: agreement.values({}) for label, agreement in self.agreements.items()}
+        rows = {label: agreement.counts() for label, agreement in self.agreements.items()}
         ceilings = [each.label for each in self.configurations if each.method == CEILING]
         run.summary = summarise_rows(self.kind, self.sheet.images, rows, ceilings)
         return run
