@@ -1,8 +1,23 @@
 """Methods on arrays, free of Django. Images are RGB `uint8` arrays and masks are `bool`."""
 
+from foveal.vision.cues import cues
 from foveal.vision.density import density
+from foveal.vision.diagnostics import diagnostics
 from foveal.vision.grid import Grid, rank_cells, tiers
 from foveal.vision.itti import itti
+from foveal.vision.patches import Patches, select_patches
 from foveal.vision.sara import SaraRanking, sara
 
-__all__ = ["Grid", "SaraRanking", "density", "itti", "rank_cells", "sara", "tiers"]
+__all__ = [
+    "Grid",
+    "Patches",
+    "SaraRanking",
+    "cues",
+    "density",
+    "diagnostics",
+    "itti",
+    "rank_cells",
+    "sara",
+    "select_patches",
+    "tiers",
+]
