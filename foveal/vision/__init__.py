@@ -4,6 +4,7 @@ from foveal.vision.cues import cues
 from foveal.vision.density import density
 from foveal.vision.diagnostics import diagnostics
 from foveal.vision.grid import Grid, rank_cells, tiers
+from foveal.vision.inpainting import inpaint
 from foveal.vision.itti import itti
 from foveal.vision.patches import Patches, select_patches
 from foveal.vision.sara import SaraRanking, sara
@@ -15,6 +16,7 @@ __all__ = [
     "cues",
     "density",
     "diagnostics",
+    "inpaint",
     "itti",
     "rank_cells",
     "sara",

@@ -5,6 +5,7 @@ is never built.
 """
 
 from collections.abc import Iterator
+from hashlib import sha256
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from foveal.vision.selectors.canvas import FLOOR, TEMPERATURE, Canvas, Centre, d
 MAX_CANDIDATES = 50_000
 JITTER = 1e-6  # Keeps the kernel positive definite.
 WIDTHS = (0.05, 0.25)
+REMEMBERED_FIELDS = 16
+
+_recent_settings: dict[object, tuple[float, float]] = {}
 
 
 def determinantal_points(canvas: Canvas, rng: np.random.Generator | None) -> Iterator[Centre]:
@@ -23,8 +27,8 @@ def determinantal_points(canvas: Canvas, rng: np.random.Generator | None) -> Ite
         return
     _, position, counts = np.unique(canvas.field[tuple(points.T)], return_inverse=True, return_counts=True)
     ranks = (np.cumsum(counts) - (counts - 1) / 2)[position]
-    weights = (ranks / len(points)) ** (2 * (1 + gini(canvas.field)))
-    width = np.clip(correlation_length(canvas.field) / min(canvas.roni.shape), *WIDTHS)
+    power, width = _kernel_settings(canvas.field)
+    weights = (ranks / len(points)) ** (2 * power)
     ys, xs = np.ascontiguousarray((points / canvas.roni.shape).T) / (width * np.sqrt(2))
     novelty, factors, chosen = np.full(len(points), 1 + JITTER), np.empty((32, len(points))), 0
     for _ in points:
@@ -41,6 +45,17 @@ def determinantal_points(canvas: Canvas, rng: np.random.Generator | None) -> Ite
         factors[chosen] = (similarity - factors[:chosen, index] @ factors[:chosen]) / max(novelty[index], JITTER) ** 0.5
         novelty -= factors[chosen] ** 2
         chosen += 1
+
+
+def _kernel_settings(field: Array) -> tuple[float, float]:
+    """They cost more than a selection, and other seeds and budgets share them. Hashing a field costs far less."""
+    key = (field.shape, field.dtype.str, sha256(np.ascontiguousarray(field).data).digest())
+    if not (settings := _recent_settings.get(key)):
+        if len(_recent_settings) > REMEMBERED_FIELDS:
+            _recent_settings.clear()
+        width = float(np.clip(correlation_length(field) / min(field.shape), *WIDTHS))
+        settings = _recent_settings[key] = 1 + gini(field), width
+    return settings
 
 
 def _candidates(canvas: Canvas, rng: np.random.Generator | None) -> Array:
