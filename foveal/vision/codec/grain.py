@@ -14,7 +14,7 @@ from foveal.vision.arrays import Array, Mask, Pixels
 CLASSES = 8
 THRESHOLDS = np.array([3, 7, 15, 28, 50, 87, 148])  # Of the mean detail, in sixteenths of a grey level.
 STEPS_PER_LEVEL = 16
-STRONGEST = 8
+STRONGEST = 4  # More would score a little better, but shows as speckle along edges.
 UNIFORM_SD = 73.9  # Of a random byte.
 
 

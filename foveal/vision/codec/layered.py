@@ -23,6 +23,7 @@ from foveal.vision.codec.container import (
     unpack_mask,
 )
 from foveal.vision.codec.grain import CLASSES, add_grain, measure_grain
+from foveal.vision.codec.patchwork import compress_region
 from foveal.vision.codec.search import last_fitting, last_within
 
 BLOCK = 8
@@ -45,7 +46,7 @@ def encode_layered(
     speed: int = av1.SPEED,
     grain: bool = True,
 ) -> bytes:
-    """The region gets the PSNR that its crop has as an AVIF of this `quality`, and the rest gets the bytes left over.
+    """The region gets the PSNR that the patch scheme gives it at this `quality`, and the rest gets what is left.
 
     The region yields only if the base layer would have under a tenth of `max_bytes`. Without `max_bytes`, the base
     layer has a fixed, coarse quality.
@@ -151,7 +152,7 @@ class _Layers:
     @cached_property
     def _allowed_error(self) -> float:
         box = bounds(self.roi)
-        crop = av1.bare(av1.write_avif(self.image[box], self.quality, speed=self.speed))
+        crop = compress_region(self.image, self.roi, self.quality, self.speed)
         return self._error(av1.read_bare(crop, self.roi[box].shape), box)
 
     def _error(self, pixels: Pixels, box: tuple[slice, slice]) -> float:

@@ -3,6 +3,7 @@
 from functools import cache
 from math import ceil, sqrt
 
+import cv2
 import numpy as np
 
 from foveal.vision.arrays import Mask, Pixels, require_rgb, require_same_size
@@ -23,7 +24,7 @@ class PatchEncoder:
         require_encodable(image.shape)
         self.image, self.roi, self.quality, self.speed = image, np.asarray(roi, bool), quality, speed
         self.mask = pack_mask(self.roi)
-        self.crop = self._compress(image[bounds(self.roi)]) if self.roi.any() else b""
+        self.crop = compress_region(image, self.roi, quality, speed) if self.roi.any() else b""
 
     def encode(self, patches: Patches, caption: str = "", *, max_bytes: int | None = None) -> bytes:
         """To stay within `max_bytes`, the patches chosen last are left out."""
@@ -38,11 +39,17 @@ class PatchEncoder:
         for cell, window in zip(_cells(patches), patches.windows(), strict=True):
             grid[cell] = self.image[window]
         positions = np.array([patches.side, *patches.centres.ravel()], POSITION).tobytes()
-        sections = [self.crop, self.mask, self._compress(grid) if grid.size else b"", positions, caption.encode(errors="replace")]
-        return bytes(Frame(Scheme.PATCHES, self.roi.shape, sections))
+        tiles = av1.bare(av1.write_avif(grid, self.quality, speed=self.speed)) if grid.size else b""
+        text = caption.encode(errors="replace")
+        return bytes(Frame(Scheme.PATCHES, self.roi.shape, [self.crop, self.mask, tiles, positions, text]))
 
-    def _compress(self, pixels: Pixels) -> bytes:
-        return av1.bare(av1.write_avif(pixels, self.quality, speed=self.speed))
+
+def compress_region(image: Pixels, roi: Mask, quality: int, speed: int) -> bytes:
+    """The box around the region. The rest of the box is thrown away on arrival, so it is blurred to cost little."""
+    box = bounds(roi)
+    near = cv2.dilate(roi[box].astype(np.uint8), np.ones((5, 5), np.uint8))
+    crop = np.where(near[..., None], image[box], cv2.GaussianBlur(image[box], (0, 0), 6))
+    return av1.bare(av1.write_avif(crop, quality, speed=speed))
 
 
 def encode_patches(image: Pixels, roi: Mask, patches: Patches, caption: str = "", **options: int) -> bytes:
@@ -55,8 +62,8 @@ def recompose(frame: Frame) -> tuple[Pixels, Mask, str]:
     crop, mask, grid, positions, caption = frame.sections
     side, *centres = np.frombuffer(positions, POSITION).tolist()
     patches = Patches(np.array(centres, int).reshape(-1, 2), side)
-    if len(patches.centres) > MAX_PATCHES or len(patches.centres) * side**2 > MAX_PATCHES * np.prod(frame.shape):
-        raise ValueError("too many patches")
+    if len(patches.centres) > MAX_PATCHES or not 0 < side <= min(frame.shape):
+        raise ValueError("its patches do not fit")
     pixels, roi = np.zeros((*frame.shape, 3), np.uint8), unpack_mask(mask, frame.shape)
     if centres:
         tiles = av1.read_bare(grid, _grid_shape(patches))
