@@ -23,7 +23,9 @@ def measure(quick: bool) -> dict[str, float | str]:
         raise click.ClickException("This benchmark needs a CUDA device.")
     holes = np.ones((480, 640), bool)
     holes[160:320, 200:440] = False
-    tasks = [Task(picture(seed, (640, 480)), holes, "a red square", seed) for seed in range(BATCH * (1 if quick else 3))]
+    tasks = [
+        Task(picture(seed, (640, 480)), holes, "a red square", seed) for seed in range(BATCH * (1 if quick else 3))
+    ]
     pipeline, (width, height) = random_pipeline(STABLE_DIFFUSION_2).to(device()), working_size(holes.shape, SIDE)
     pipeline.set_progress_bar_config(disable=True)
 

@@ -14,12 +14,12 @@ import numpy as np
 from foveal.vision.arrays import Mask, Pixels, require_rgb, require_same_size
 from foveal.vision.codec import av1
 from foveal.vision.codec.container import (
-    require_within,
     Frame,
     Scheme,
     bounds,
     pack_mask,
     require_encodable,
+    require_within,
     unpack_mask,
 )
 from foveal.vision.codec.grain import CLASSES, add_grain, measure_grain
@@ -89,7 +89,9 @@ class _Layers:
     def fit(self, max_bytes: int) -> tuple[int, int]:
         room = max_bytes - len(bytes(self._frame(bytes(SETTINGS.size), b"", b"")))
         least, level, residual = LEAST_BASE_SHARE * room, USUAL, self.sufficient(USUAL)
-        level = last_fitting(self.base, max(room - len(self.correction(level, residual)), least), LOWEST, HIGHEST, level)
+        level = last_fitting(
+            self.base, max(room - len(self.correction(level, residual)), least), LOWEST, HIGHEST, level
+        )
         while self.has_region:
             left = room - len(self.base(level))
             residual = last_fitting(lambda each: self.correction(level, each), left, 0, 100, residual)  # noqa: B023

@@ -8,7 +8,15 @@ import numpy as np
 
 from foveal.vision.arrays import Mask, Pixels, require_rgb, require_same_size
 from foveal.vision.codec import av1
-from foveal.vision.codec.container import Frame, Scheme, bounds, pack_mask, require_encodable, require_within, unpack_mask
+from foveal.vision.codec.container import (
+    Frame,
+    Scheme,
+    bounds,
+    pack_mask,
+    require_encodable,
+    require_within,
+    unpack_mask,
+)
 from foveal.vision.codec.search import last_fitting
 from foveal.vision.patches import MAX_PATCHES, Patches
 

@@ -23,4 +23,9 @@ class Captioner:
         return str(self.processor.decode(tokens[0], skip_special_tokens=True)).strip()
 
 
-ROLE = Role("captions", "The model that captions images that have no caption", ("Salesforce/blip-image-captioning-base",), Captioner)
+ROLE = Role(
+    "captions",
+    "The model that captions images that have no caption",
+    ("Salesforce/blip-image-captioning-base",),
+    Captioner,
+)

@@ -18,7 +18,14 @@ BATCH = 8
 MULTIPLE = 8  # Of pixels, for a side.
 MAX_ASPECT = 3  # A wider panorama gets a smaller shorter side, since attention grows with the square of the area.
 # A pipeline's repository also holds its weights in one file, and again in half precision.
-FILES = ("*.json", "*/*.txt", "*/*.model", "*/model.safetensors", "*/diffusion_pytorch_model.safetensors", "*/*-of-?????.safetensors")
+FILES = (
+    "*.json",
+    "*/*.txt",
+    "*/*.model",
+    "*/model.safetensors",
+    "*/diffusion_pytorch_model.safetensors",
+    "*/*-of-?????.safetensors",
+)
 
 
 class BlankedError(Exception):
