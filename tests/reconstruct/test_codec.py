@@ -51,7 +51,8 @@ def test_inpainting_keeps_known_pixels_and_never_reads_the_holes(method):
     filled = vision.inpaint(IMAGE, ROI, method=method)
     assert np.array_equal(filled[~ROI], IMAGE[~ROI])
     assert np.array_equal(filled, vision.inpaint(IMAGE * ~ROI[..., None], ROI, method=method))
-    assert metrics.psnr(IMAGE, filled, ROI) > metrics.psnr(IMAGE, np.zeros_like(IMAGE), ROI) + 4
+    scratches = np.indices(ROI.shape).sum(axis=0) % 9 == 0
+    assert metrics.psnr(IMAGE, vision.inpaint(IMAGE, scratches, method=method), scratches) > 26
 
 
 def test_layered_keeps_the_region_as_well_as_patches_do_and_the_rest_far_better():

@@ -1,4 +1,4 @@
-"""Foveal's bitstream, and the two schemes that fill it. docs/bitstream.md gives the format."""
+"""Foveal's bitstream, and the two schemes that fill it. docs/reconstruction.md gives the format."""
 
 from foveal.vision.codec.container import BitstreamError
 from foveal.vision.codec.layered import encode_layered

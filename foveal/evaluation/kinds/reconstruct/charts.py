@@ -73,7 +73,10 @@ def rate_curve(report: Report, key: str) -> Chart:
         }
         for method in report.means
     ]
-    caption = "Higher and further left is better. Layered and the plain codecs get at most the bytes of fps+edge on each image."
+    caption = (
+        "Higher and further left is better. Layered and the plain codecs get at most the bytes of fps+edge on each "
+        "image."
+    )
     layout = {"xaxis": _axis_of("bytes"), "yaxis": _axis_of(key), "height": 380}
     return Chart(f"{METRICS[key].title} against bytes", caption, traces, layout)
 
@@ -147,7 +150,10 @@ def profiles(report: Report) -> Chart | None:
         "yaxis": axis("Share of images", tickformat=".0%", range=[0, 1.02]),
         "height": 400,
     }
-    caption = "The share of images on which a method is within ε of the best patch method, for the eight best. Higher is better."
+    caption = (
+        "The share of images on which a method is within ε of the best patch method, for the eight best. Higher is "
+        "better."
+    )
     return Chart("Performance profiles", caption, traces, layout)
 
 

@@ -64,5 +64,8 @@ def _diffusion_seconds(launch: Mapping[str, Any]) -> tuple[float, str]:
         labels = last.configurations.filter(method__in=PATCH_METHODS).values_list("label", flat=True)
         seconds = mean(last.summary["estimates"][label]["decode_seconds"]["value"] for label in labels)
         return seconds / _diffusion_work(last.parameters), f"Diffusion is taken to be as quick as in run {last.pk}."
-    basis = f"Diffusion is taken to need the published {PUBLISHED_DIFFUSION_SECONDS} s an image on a GPU. A CPU is far slower."
+    basis = (
+        f"Diffusion is taken to need the published {PUBLISHED_DIFFUSION_SECONDS} s an image on a GPU. A CPU is far "
+        "slower."
+    )
     return PUBLISHED_DIFFUSION_SECONDS, basis

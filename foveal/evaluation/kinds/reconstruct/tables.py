@@ -87,7 +87,10 @@ def standing_columns(report: Report) -> list[Column]:
 
 
 def ranks(report: Report) -> Sheet:
-    caption = "Patch methods are ranked within each image, 1 being best. Losses and deviations are from that image's best and mean."
+    caption = (
+        "Patch methods are ranked within each image, 1 being best. Losses and deviations are from that image's "
+        "best and mean."
+    )
     rows = sorted(report.analysis["overall"], key=lambda row: row["rank"])
     return _by_method(report, "Ranks among all patch methods", caption, standing_columns(report), rows)
 
@@ -100,7 +103,10 @@ def selector_ranks(report: Report) -> Sheet:
 
 
 def geometry(report: Report) -> Sheet:
-    caption = "Overlap is the share of covered pixels under more than one patch, and MCD the mean distance between centres in pixels. Shortfall is how far coverage stayed below the budget."
+    caption = (
+        "Overlap is the share of covered pixels under more than one patch, and MCD the mean distance between "
+        "centres in pixels. Shortfall is how far coverage stayed below the budget."
+    )
     rows = ({"method": method, **means} for method, means in report.means.items() if method in PATCH_METHODS)
     return _by_method(report, "Patch geometry", caption, _of_metrics("overlap", "mcd", "coverage", "shortfall"), rows)
 
@@ -136,7 +142,10 @@ def transfer(report: Report) -> Sheet:
         link = report.link_seconds(method)
         total = means["encode_seconds"] + link + means["decode_seconds"]
         rows.append({"method": method, **means, "link_seconds": link, "total_seconds": total})
-    caption = f"Mean seconds per image at {report.rate:g} kbit/s and {report.delay:g} ms one way, with no loss or protocol overhead. Encoding includes any search for the size."
+    caption = (
+        f"Mean seconds per image at {report.rate:g} kbit/s and {report.delay:g} ms one way, with no loss or "
+        "protocol overhead. Encoding includes any search for the size."
+    )
     return _by_method(report, "Transfer time", caption, columns, rows)
 
 
@@ -173,7 +182,10 @@ def pair(report: Report) -> Sheet:
         Column("p", "p", ".2g"),
         Column("images", "Images", ",d"),
     ]
-    caption = "Paired on the same images, with 95% intervals from resampling independent groups. A verdict needs an interval without 0 and p < 0.05. It is not corrected for the number of pairs you look at."
+    caption = (
+        "Paired on the same images, with 95% intervals from resampling independent groups. A verdict needs an "
+        "interval without 0 and p < 0.05. It is not corrected for the number of pairs you look at."
+    )
     return Sheet(f"{report.one} minus {report.other}", caption, columns, rows)
 
 
