@@ -1,6 +1,7 @@
 """The four cues that say where a background has detail worth a patch (Villata 2026)."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import cv2
 import numpy as np
@@ -30,7 +31,7 @@ def cues(image: Pixels, roni: Mask, *, names: Iterable[str] = CUES, gamma: float
     if unknown := set(names) - set(CUES):
         raise ValueError(f"There is no cue {min(unknown)!r}. Choose from {', '.join(CUES)}.")
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-    makers = {"entropy": lambda: _entropy(grey), "edge": lambda: _edge(grey), "saliency": lambda: itti(image)}
+    makers = {"entropy": partial(_entropy, grey), "edge": partial(_edge, grey), "saliency": partial(itti, image)}
     fields = {name: make() for name, make in makers.items() if name in names or "mix" in names}
     if "mix" in names:
         fields["mix"] = _mix(list(fields.values()), np.asarray(roni, bool), gamma)
@@ -47,7 +48,7 @@ def _edge(grey: Array) -> Array:
     at_or_below = np.cumsum(cv2.calcHist([grey], [0], None, [256], [0, 256]), dtype=float)
     median = float(np.searchsorted(at_or_below, [(grey.size + 1) // 2, grey.size // 2 + 1]).mean())
     edges = cv2.Canny(cv2.GaussianBlur(grey, (3, 3), 0), 0.67 * median, min(1.33 * median, 255))
-    counts = cv2.boxFilter(edges & 1, -1, EDGE_WINDOW, normalize=False, borderType=cv2.BORDER_REFLECT)
+    counts = cv2.boxFilter(np.bitwise_and(edges, 1), -1, EDGE_WINDOW, normalize=False, borderType=cv2.BORDER_REFLECT)
     return _to_255(counts.astype(np.float32))
 
 

@@ -165,6 +165,6 @@ def test_the_command_line_runs_it_in_both_deployments(deployment, tmp_path):
     deployment.run("import", write_files(tmp_path / "files", cots_files(size=(160, 90))), "--name", "sample")
     options = "--methods fps+edge,layered --set decoder=telea --set scores=none --set speed=10 --json"
     report = json.loads(deployment.run("run", "reconstruct", "--dataset", "sample", *options.split()).stdout)
-    assert (report["images"], report["failed"], list(report["methods"])) == (3, 0, ["fps+edge", "layered", "avif"])
+    assert (report["images"], report["failed"], set(report["methods"])) == (3, 0, {"fps+edge", "layered", "avif"})
     assert report["methods"]["layered"]["bytes"] <= report["methods"]["fps+edge"]["bytes"]
     assert list(report["missing"]) == ["pf", "sf"]

@@ -24,7 +24,7 @@ def measure_grain(image: Pixels, coarse: Pixels, where: Mask) -> bytes:
     lost = np.abs(lost - cv2.GaussianBlur(lost, (0, 0), 2))[where]
     classes = _classes(coarse)[where]
     means = np.bincount(classes, lost, CLASSES) / np.maximum(np.bincount(classes, minlength=CLASSES), 1)
-    return np.rint(np.minimum(means, STRONGEST) * STEPS_PER_LEVEL).astype(np.uint8).tobytes()
+    return bytes(np.rint(np.minimum(means, STRONGEST) * STEPS_PER_LEVEL).astype(np.uint8))
 
 
 def add_grain(coarse: Pixels, grain: bytes) -> Pixels:

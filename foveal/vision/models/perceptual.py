@@ -55,7 +55,7 @@ def _read_weights(folder: Path) -> dict[str, Any]:
     from safetensors.torch import load_file
 
     for path in sorted(folder.glob("*.safetensors")):
-        return load_file(path)
+        return dict(load_file(path))
     for path in sorted(folder.glob("*.pth")):
         return dict(torch.load(path, map_location="cpu", weights_only=True))
     raise FileNotFoundError("it has no safetensors or .pth file")
