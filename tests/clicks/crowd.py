@@ -10,9 +10,9 @@ SHOWN = {"time_ms": 900, "displayed_width": 320, "displayed_height": 180, "pixel
 
 
 class Visitor:
-    def __init__(self, study, link="", device="phone"):
+    def __init__(self, study, link="", device="phone", **headers):
         self.study, self.link, self.device = study, link, device
-        self.client, self.key = Client(enforce_csrf_checks=True), secrets.token_hex(16)
+        self.client, self.key = Client(enforce_csrf_checks=True, **headers), secrets.token_hex(16)
 
     def post(self, path, /, **body):
         return self.client.post(path, body, content_type="application/json").json()

@@ -32,6 +32,7 @@ SETTINGS = {
     "Recruitment": (
         "recruiter",
         "batches_per_person",
+        "batches_per_network",
         "completion_code",
         "no_consent_code",
         "failed_code",

@@ -14,7 +14,9 @@ from foveal.annotations.clicks.crowd.places import choose_batch, open_places, sh
 from foveal.annotations.clicks.crowd.recruitment import read_link
 from foveal.annotations.clicks.models import Participation, Study
 from foveal.platform.errors import FovealError
+from foveal.platform.throttling import Allowance
 
+ARRIVALS = Allowance(seconds=24 * 3600)
 SEPARATORS_PER_BATCH = 12
 NOT_OPEN = {
     Study.State.DRAFT.value: "This study has not opened yet.",
@@ -24,7 +26,14 @@ NOT_OPEN = {
 
 
 def join(
-    *, key: str, browser_key: str, device: str, user_agent: str = "", link: Mapping[str, str], again: bool = False
+    *,
+    key: str,
+    browser_key: str,
+    device: str,
+    link: Mapping[str, str],
+    user_agent: str = "",
+    network: str | None = None,
+    again: bool = False,
 ) -> Participation:
     """A new batch, or the person's latest one. `again` asks for another after finishing, where the study allows it."""
     system, browser = _describe(user_agent[:400])
@@ -41,6 +50,8 @@ def join(
             raise FovealError(f"This study needs a {' or '.join(study.devices)}. Please open the link on one.")
         images = choose_batch(study, {trial.get("pixels", "") for each in earlier for trial in each.trials})
         if images:
+            if network is not None and not ARRIVALS.take((key, network), study.batches_per_network):
+                raise FovealError("Too many people have joined from your network. Try later, or on mobile data.")
             trials, now = as_trials(images, attention_checks=study.attention_checks), timezone.now()
             shift_places(open_places(trials, ()), +1)
             return Participation.objects.create(

@@ -108,6 +108,12 @@ class Study(ProjectOwned):
 
     recruiter = models.CharField(max_length=10, choices=Recruiter, default=Recruiter.NONE)
     batches_per_person = models.IntegerField("times one person may take part", default=1, validators=_between(1, 1000))
+    batches_per_network = models.IntegerField(
+        "arrivals per day from one network address",
+        default=100,
+        validators=_between(1, 1_000_000),
+        help_text="This keeps a script from using up the places. Raise it for a larger class on one Wi-Fi.",
+    )
     completion_code = models.CharField("Prolific: code for completion", max_length=50, blank=True)
     no_consent_code = models.CharField("Prolific: code for no consent", max_length=50, blank=True)
     failed_code = models.CharField("Prolific: code for a failed attention check", max_length=50, blank=True)

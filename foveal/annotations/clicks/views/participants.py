@@ -21,6 +21,7 @@ from foveal.datasets.files import content_name
 from foveal.platform.errors import FovealError
 from foveal.platform.pages import page
 from foveal.platform.storage import read_file
+from foveal.platform.throttling import network_of
 
 PICTURES = """
     SELECT p.trials, p.separators, d.project_id
@@ -100,6 +101,7 @@ def join_study(request: HttpRequest, sent: Mapping[str, Any], key: str) -> dict[
         browser_key=browser_key,
         device=str(sent.get("device")),
         user_agent=request.META.get("HTTP_USER_AGENT", ""),
+        network=network_of(request),
         link=request.GET.dict(),
         again=bool(sent.get("again")),
     )
