@@ -69,6 +69,8 @@ def run(
     finished = run_and_wait(arguments)
     for failure in finished.job.failures.all() if finished.job else ():
         click.echo(f"Failed: {failure.subject}: {failure.reason}", err=True)
+    for note in finished.summary.get("notes", ()):
+        click.echo(note, err=True)
     click.echo(json.dumps(report(finished)) if as_json else _as_text(finished, arguments["kind"]))
 
 
@@ -80,7 +82,7 @@ def _open(path: Path) -> "File[Any]":
 
 
 def _as_text(finished: Run, kind: RunKind) -> str:
-    board = leaderboard(finished, kind, kind.leaderboard)
+    board = leaderboard(finished, kind, kind.leaderboard_of(finished))
     rows = [["method", "images", *(metric.key for metric in board.metrics)]]
     for row in board.rows:
         figures = ("–" if each["value"] is None else format(each["value"], metric.style) for metric, each in row.cells)
@@ -120,7 +122,7 @@ def _subject(
     return _named(found.object_sets.all(), object_set) if object_set else found
 
 
-def _named(rows: QuerySet[Any], name: str) -> Any:
+def _named(rows: QuerySet[Model], name: str) -> Model:
     if row := rows.filter(name=name).first():
         return row
     known = ", ".join(rows.values_list("name", flat=True)) or "none yet"

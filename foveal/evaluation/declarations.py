@@ -46,7 +46,8 @@ class Parameter:
             common |= {"choices": [("true", "Yes"), ("false", "No")], "coerce": lambda text: text == "true"}
             if self.many:
                 return ChoicesField(**common)
-            return forms.TypedChoiceField(**common | {"initial": str(example).lower()})
+            common["initial"] = str(example).lower()
+            return forms.TypedChoiceField(**common)
         if isinstance(example, str):
             return forms.CharField(max_length=5000, **common)
         number = forms.IntegerField if isinstance(example, int) else forms.FloatField

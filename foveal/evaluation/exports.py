@@ -1,9 +1,13 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from foveal.datasets.models import Dataset
+from foveal.evaluation.boards import Board, boards_of
 from foveal.evaluation.kinds import find_kind
+from foveal.evaluation.latex import latex_table
+from foveal.evaluation.leaderboard import leaderboard
 from foveal.evaluation.models import Configuration, Result, Run
+from foveal.platform.errors import FovealError
 from foveal.platform.exports import as_table, register_export
 from foveal.platform.tables import Table
 
@@ -56,15 +60,59 @@ def comparisons_table(run: Run) -> Table:
     return Table(["metric", *COMPARISON_COLUMNS, "simulated"], rows)
 
 
+def boards_table(boards: Sequence[Board]) -> Table:
+    """A row per board, method and metric, with its comparison against the best where there is one."""
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for board in boards:
+            summary = board.summary
+            tests = {(each["one"], key): each for key, row in summary["comparisons"].items() for each in row}
+            for label, configuration in board.configurations.items():
+                about = (board.title, label, board.kind.role_of(configuration.method), configuration.run_id)
+                for key, estimate in summary["estimates"][label].items():
+                    test = map(tests.get((label, key), {}).get, COMPARISON_COLUMNS[1:-1])
+                    figures = (*map(estimate.get, ESTIMATE_COLUMNS), summary["missing"][label], *test)
+                    yield (*about, key, *figures, configuration.run.simulated)
+
+    comparison = ["best", "difference", "difference_low", "difference_high", "p", "p_holm"]
+    return Table(
+        ["board", "method", "role", "run", "metric", *ESTIMATE_COLUMNS, "missing", *comparison, "simulated"], rows()
+    )
+
+
+def boards_latex(dataset: Dataset) -> Iterator[bytes]:
+    for board in boards_of(dataset):
+        yield from (latex_table(board.leaderboard(keys), board.title) for keys in board.tables.values())
+
+
+def run_latex(run: Run) -> Iterable[bytes]:
+    if not run.summary:
+        raise FovealError(f"{run} has not finished.")
+    kind = find_kind(run.kind)
+    return [latex_table(leaderboard(run, kind, kind.leaderboard_of(run)), f"{kind.title} on {run.dataset}")]
+
+
+def _has_object_results(run: Run) -> bool:
+    return Result.objects.filter(configuration__run=run, object__isnull=False).exists()
+
+
 def frozen_clicks_table(run: Run) -> Table:
     entries = run.entries.filter(truth__has_key="clicks").order_by("image__path").values_list("image__path", "truth")
     rows = ((path, *click, run.simulated) for path, truth in entries.iterator(100) for click in (truth or {})["clicks"])
     return Table(["image", "x", "y", "participant", "simulated"], rows)
 
 
-register_export(Run, "summary", "Summary with intervals", as_table(summary_table))
+register_export(Run, "summary", "Summary with intervals", as_table(summary_table) | {"tex": run_latex})
 register_export(Run, "comparisons", "Paired comparisons", as_table(comparisons_table))
 register_export(Run, "results", "Results per image", as_table(lambda run: results_table([run])))
-register_export(Run, "object-results", "Results per object", as_table(object_results_table))
-register_export(Run, "clicks", "The clicks it used", as_table(frozen_clicks_table))
+register_export(Run, "object-results", "Results per object", as_table(object_results_table), _has_object_results)
+register_export(
+    Run, "clicks", "The clicks it used", as_table(frozen_clicks_table), lambda run: "last_click" in run.pinned
+)
 register_export(Dataset, "results", "Results of all runs", as_table(lambda dataset: results_table(dataset.runs.all())))
+register_export(
+    Dataset,
+    "leaderboard",
+    "Leaderboards",
+    as_table(lambda dataset: boards_table(boards_of(dataset))) | {"tex": boards_latex},
+)

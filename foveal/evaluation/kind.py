@@ -46,6 +46,12 @@ class RunKind(ABC):
     metrics: Mapping[str, Metric]
     leaderboard: tuple[str, ...]
     """The metrics of the main table. The first orders it."""
+    tables: Mapping[str, tuple[str, ...]] = {}
+    """Further tables of metrics, by title."""
+    truth_parameters: tuple[str, ...] = ()
+    """Those that choose the ground truth. Runs join the dataset's leaderboard by their summary's `basis`."""
+    board_parameters: tuple[str, ...] = ()
+    """Those that change what the metrics measure, so that each value has a leaderboard of its own."""
     presets: tuple[Preset, ...] = ()
     links: tuple[tuple[str, str], ...] = ()
     """Buttons on a dataset's page of runs: a title, and a route that takes the dataset's id."""
@@ -60,6 +66,19 @@ class RunKind(ABC):
     def role_of(self, method: str) -> str:
         """Results outlive the plug-in that made them."""
         return self.methods[method].role if method in self.methods else "method"
+
+    def name_of(self, configuration: Configuration) -> str:
+        return configuration.method
+
+    def leaderboard_of(self, run: Run) -> tuple[str, ...]:
+        return self.leaderboard
+
+    def needs_of(self, dataset: Dataset, parameters: Mapping[str, Any]) -> tuple[str, ...]:
+        """`needs`, where they depend on the launch. Without parameters, those of the defaults."""
+        return self.needs
+
+    def complete(self, dataset: Dataset, methods: list[str], parameters: dict[str, Any]) -> None:  # noqa: B027
+        """Settle, in place, whatever a launch leaves to be worked out."""
 
     def launch_notes(self, dataset: Dataset) -> Sequence[str]:
         """Sentences for the top of the launch form."""

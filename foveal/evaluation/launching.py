@@ -31,6 +31,7 @@ def launch_run(
     files: Files | None = None,
 ) -> Run:
     """Takes what `LaunchForm` has checked."""
+    kind.complete(dataset, methods := list(methods), parameters := dict(parameters))
     kind.check(dataset, methods, parameters, files or {})
     configurations = kind.configurations(methods, parameters)
     run = Run(dataset=dataset, subset=subset, kind=kind.name, parameters=parameters)
@@ -48,13 +49,16 @@ def launch_run(
 
 def _choose_images(run: Run, kind: RunKind, methods: Sequence[str], limit: int | None) -> list[int]:
     images, where = images_of(run.dataset, run.subset), run.subset or run.dataset
-    needs = {f"A {kind.name} run": kind.needs} | {name: kind.methods[name].needs for name in methods}
+    own = kind.needs_of(run.dataset, run.parameters)
+    needs = {f"{'An' if kind.name[0] in 'aeiou' else 'A'} {kind.name} run": own} | {
+        name: kind.methods[name].needs for name in methods
+    }
     for who, traits in needs.items():
         for trait in traits:
             if not having(images, [trait]).exists():
                 noun, remedy, _ = TRAITS[trait]
                 raise FovealError(f"{who} needs images with {noun}, and {where} has none. {remedy}")
-    if image_ids := list(kind.narrow(having(images, kind.needs), run.parameters).values_list("pk", flat=True)[:limit]):
+    if image_ids := list(kind.narrow(having(images, own), run.parameters).values_list("pk", flat=True)[:limit]):
         return image_ids
     raise FovealError(f"No image of {where} has all that this run needs.")
 

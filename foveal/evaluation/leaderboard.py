@@ -1,12 +1,12 @@
 """A run's summary as tables and charts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from foveal.evaluation.declarations import Metric
 from foveal.evaluation.kind import RunKind
-from foveal.evaluation.models import Run
+from foveal.evaluation.models import Configuration, Run
 from foveal.platform.charts import Chart, axis, chart_text
 
 ROLE_COLOURS = {"method": "#0072b2", "baseline": "#8a8f98", "ceiling": "#d55e00"}
@@ -20,6 +20,9 @@ class Row:
     cells: list[tuple[Metric, dict[str, Any]]]
     comparison: dict[str, Any] | None
     """Against the best row, by the first metric."""
+    configuration: Configuration
+    missing: int
+    """Images for which an uploaded method has no prediction."""
 
     @property
     def first(self) -> dict[str, Any]:
@@ -53,23 +56,40 @@ class Leaderboard:
 
 
 def leaderboard(run: Run, kind: RunKind, keys: Sequence[str]) -> Leaderboard:
-    estimates, rows = run.summary["estimates"], []
-    metrics = [kind.metrics[key] for key in keys if any(key in row for row in estimates.values())]
-    comparisons = {each["one"]: each for each in run.summary.get("comparisons", {}).get(metrics[0].key, ())}
-    for configuration in run.configurations.all():
-        method = kind.methods.get(configuration.method)
-        cells = [(metric, estimates[configuration.label][metric.key]) for metric in metrics]
+    return ranked(run, kind, keys, run.summary, {each.label: each for each in run.configurations.all()})
+
+
+def ranked(
+    run: Run,
+    kind: RunKind,
+    keys: Sequence[str],
+    summary: Mapping[str, Any],
+    configurations: Mapping[str, Configuration],
+) -> Leaderboard:
+    """Metrics that no row has are left out, unless that leaves none."""
+    estimates, methods, rows = summary["estimates"], kind.methods, []
+    known = [kind.metrics[key] for key in keys if any(key in row for row in estimates.values())]
+    metrics = [each for each in known if any(row[each.key]["value"] is not None for row in estimates.values())] or known
+    comparisons = {each["one"]: each for each in summary.get("comparisons", {}).get(metrics[0].key, ())}
+    for label, configuration in configurations.items():
+        method = methods.get(configuration.method)
+        cells = [(metric, estimates[label][metric.key]) for metric in metrics]
         role, description = (method.role, method.description) if method else ("method", "")
-        rows.append(Row(configuration.label, role, description, cells, comparisons.get(configuration.label)))
+        missing = summary.get("missing", {}).get(label, 0)
+        rows.append(Row(label, role, description, cells, comparisons.get(label), configuration, missing))
     sign = 1 if metrics[0].better == "lower" else -1
     rows.sort(key=lambda row: (row.first["value"] is None, sign * (row.first["value"] or 0)))
     return Leaderboard(run, metrics, rows)
 
 
-def _intervals(role: str, rows: Sequence[Row]) -> dict[str, Any]:
+def error_bars(estimates: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     def reach(end: str) -> list[float]:
-        return [0 if row.first[end] is None else abs(row.first[end] - row.first["value"]) for row in rows]
+        return [0 if each[end] is None else abs(each[end] - each["value"]) for each in estimates]
 
+    return {"array": reach("high"), "arrayminus": reach("low"), "width": 0}
+
+
+def _intervals(role: str, rows: Sequence[Row]) -> dict[str, Any]:
     return {
         "type": "scatter",
         "mode": "markers",
@@ -77,5 +97,5 @@ def _intervals(role: str, rows: Sequence[Row]) -> dict[str, Any]:
         "x": [row.first["value"] for row in rows],
         "y": [chart_text(row.label) for row in rows],
         "marker": {"size": 11, "color": ROLE_COLOURS[role]},
-        "error_x": {"array": reach("high"), "arrayminus": reach("low"), "width": 0, "color": ROLE_COLOURS[role]},
+        "error_x": error_bars([row.first for row in rows]) | {"color": ROLE_COLOURS[role]},
     }

@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from django.urls import reverse
 
 from foveal.datasets.models import Dataset, Image, ImageObject, Subset
-from foveal.platform.models import ProjectOwned
+from foveal.platform.models import Project, ProjectOwned
 from foveal.platform.storage import delete_folder
 from foveal.workers.models import Job
 
@@ -89,3 +89,24 @@ class Result(models.Model):
             models.UniqueConstraint(fields=["configuration", "image"], condition=Q(object=None), name="one_per_image"),
             models.UniqueConstraint(fields=["configuration", "object"], name="one_per_object"),
         ]
+
+
+class Predictor(ProjectOwned):
+    """What `learned` fitted, kept so that it can be applied to other images."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="predictors")
+    name = models.CharField(max_length=100)
+    features_model = models.TextField()
+    checkpoint = models.TextField(help_text="The model whose features it reads, with its revision.")
+    readout = models.BinaryField()
+    origin = models.TextField(help_text="The run that fitted it.")
+    seen = models.JSONField(help_text="The pixel hashes of the images that it was fitted to.")
+    simulated = models.BooleanField(help_text="Whether any of the clicks that it was fitted to are simulated.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="predictor_names_are_unique")]
+
+    def __str__(self) -> str:
+        return self.name

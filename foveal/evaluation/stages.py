@@ -39,6 +39,22 @@ class ImageStage(Stage[Output]):
         return Image.objects.get(pk=item).path
 
 
+class PinStage(SingleStage[Any]):
+    """Works something out once for the whole run, and keeps it in `run.pinned[key]`."""
+
+    key: str
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    def items(self) -> Sequence[int]:
+        return [] if self.key in self.run.pinned else [0]
+
+    def save(self, output: Any) -> None:
+        self.run.pinned[self.key] = output
+        self.run.save(update_fields=["pinned"])
+
+
 class FreezeTruth(ImageStage[Any]):
     title = "Freezing the ground truth"
     chunk_size = 200

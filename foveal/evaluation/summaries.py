@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from foveal.datasets.grouping import independent_groups
@@ -32,12 +33,13 @@ def summarise_rows(
 ) -> dict[str, Any]:
     """`estimates[label][metric key]` has value, low, high, images and undefined.
 
-    `comparisons[metric key]` sets each label against the best, for the leaderboard's metrics. Ceilings are left out.
+    `comparisons[metric key]` sets each label but the ceilings against the best, for the metrics of the kind's tables.
     """
     groups = independent_groups(images)
     bootstrap, comparisons = GroupBootstrap(groups), {}
     estimates = {label: estimate_all(kind.metrics.values(), values, bootstrap) for label, values in rows.items()}
-    for metric in (kind.metrics[key] for key in kind.leaderboard if kind.metrics[key].better):
+    keys = dict.fromkeys(chain(kind.leaderboard, *kind.tables.values()))
+    for metric in (kind.metrics[key] for key in keys if kind.metrics[key].better):
         values = {label: row[metric.key]["value"] for label, row in estimates.items() if label not in ceilings}
         ranked = sorted(
             (label for label in values if values[label] is not None),

@@ -1,30 +1,32 @@
 """Pinning and copying the clicks and objects that a run is scored against."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+import cv2
 import numpy as np
-from django.db.models import Exists, Max, OuterRef, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
 
 from foveal.annotations.clicks.models import Click
 from foveal.annotations.clicks.queries import tally
 from foveal.datasets.models import Dataset, Image, ImageObject, ObjectSet
 from foveal.evaluation.declarations import Choices, Parameter
 from foveal.evaluation.models import Run, RunImage
-from foveal.vision.arrays import Array
+from foveal.vision.arrays import Array, Mask
+from foveal.vision.masks import decode_mask
 
 
 def _click_sources(dataset: Dataset) -> Choices:
     return [("", "All sources"), *((name, name) for name in dataset.click_sources.values_list("name", flat=True))]
 
 
-def _object_sets(dataset: Dataset) -> Choices:
-    return [("", "The first set"), *((name, name) for name in dataset.object_sets.values_list("name", flat=True))]
+def object_set_choices(default: str) -> Callable[[Dataset], Choices]:
+    return lambda dataset: [("", default), *dataset.object_sets.values_list("name", "name")]
 
 
 CLICKS = Parameter("clicks", "", "The study or file whose clicks are the ground truth.", choices=_click_sources)
-OBJECTS = Parameter("objects", "", "The set of objects to use.", choices=_object_sets)
+OBJECTS = Parameter("objects", "", "The set of objects to use.", choices=object_set_choices("The first set"))
 
 
 def _chosen_clicks(parameters: Mapping[str, Any]) -> QuerySet[Click]:
@@ -61,12 +63,34 @@ def frozen_clicks(entry: RunImage) -> tuple[Array, Array]:
     return rows[:, :2], rows[:, 2].astype(int)
 
 
-def pin_objects(run: Run) -> None:
-    sets = run.dataset.object_sets.all()
-    if chosen := (sets.filter(name=run.parameters["objects"]) if run.parameters["objects"] else sets).first():
-        run.pinned["objects"] = {"set": chosen.pk, "name": chosen.name, "version": chosen.version}
+def with_objects(images: QuerySet[Image], set_name: str) -> QuerySet[Image]:
+    """Those with an object in the set of this name, or by default in the dataset's first."""
+    sets = ObjectSet.objects.filter(dataset=OuterRef(OuterRef("dataset")), **({"name": set_name} if set_name else {}))
+    objects = ImageObject.objects.filter(
+        image=OuterRef("pk"), removed_in=None, object_set=Subquery(sets.values("pk")[:1])
+    )
+    return images.filter(Exists(objects))
 
 
-def pinned_objects(run: Run, image: Image) -> QuerySet[ImageObject]:
-    pin = run.pinned.get("objects")
+def object_pin(object_set: ObjectSet, version: int | None = None) -> dict[str, Any]:
+    return {
+        "set": object_set.pk,
+        "name": object_set.name,
+        "version": object_set.version if version is None else version,
+    }
+
+
+def pin_objects(run: Run, name: str | None = None, *, key: str = "objects") -> None:
+    sets, name = run.dataset.object_sets.all(), run.parameters["objects"] if name is None else name
+    if chosen := (sets.filter(name=name) if name else sets).first():
+        run.pinned[key] = object_pin(chosen)
+
+
+def pinned_objects(run: Run, image: Image, *, key: str = "objects") -> QuerySet[ImageObject]:
+    pin = run.pinned.get(key)
     return ObjectSet(pk=pin["set"]).at(pin["version"]).filter(image=image) if pin else ImageObject.objects.none()
+
+
+def masks_of(objects: Iterable[ImageObject], image: Image) -> dict[int, Mask]:
+    """By id. They are decoded by columns, and all that reads them goes by rows."""
+    return {each.pk: cv2.transpose(decode_mask(each.mask, image.shape).T.view(np.uint8)).view(bool) for each in objects}

@@ -35,7 +35,10 @@ def run_list(request: Request, slug: str) -> HttpResponse:
 def dataset_runs(request: Request, pk: int) -> HttpResponse:
     dataset = fetch(request, Dataset, pk)
     kinds = [
-        (kind, [TRAITS[name] for name in kind.needs if not having(dataset.images.all(), [name]).exists()])
+        (
+            kind,
+            [TRAITS[name] for name in kind.needs_of(dataset, {}) if not having(dataset.images.all(), [name]).exists()],
+        )
         for kind in run_kinds().values()
     ]
     runs = paginate(request, runs_of(dataset.project).filter(dataset=dataset))
@@ -61,11 +64,12 @@ def dashboard(request: Request, pk: int) -> HttpResponse:
     if not run.summary:
         return page(request, "evaluation/run.html", run=run, kind=kind)
     configuration = _chosen_configuration(request, run)
-    metric = kind.metrics.get(request.GET.get("metric", ""), kind.metrics[kind.leaderboard[0]])
+    board = leaderboard(run, kind, kind.leaderboard_of(run))
+    metric = kind.metrics.get(request.GET.get("metric", ""), board.metrics[0])
     shared = {
         "run": run,
         "kind": kind,
-        "board": leaderboard(run, kind, kind.leaderboard),
+        "board": board,
         "configuration": configuration,
         "metric": metric,
         "results": paginate(request, _worst_first(configuration, metric), 12),
@@ -113,4 +117,4 @@ def _chosen_configuration(request: Request, run: Run) -> Configuration:
 def _worst_first(configuration: Configuration, metric: Metric) -> QuerySet[Result]:
     results = configuration.results.filter(object=None).annotate(value=Cast(KT(f"values__{metric.key}"), FloatField()))
     order = F("value").desc(nulls_last=True) if metric.better == "lower" else F("value").asc(nulls_last=True)
-    return results.select_related("image").defer("detail").order_by(order, "image_id")
+    return results.select_related("image").order_by(order, "image_id")

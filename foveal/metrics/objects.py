@@ -9,7 +9,7 @@ import numpy as np
 from foveal.metrics.clicks import spearman
 from foveal.metrics.statistics import pearson
 from foveal.vision.arrays import Array, Mask
-from foveal.vision.ordering import DEFAULT_ALPHA, object_values, paint_ranks
+from foveal.vision.ordering import DEFAULT_ALPHA, object_values, paint_ranks, without_overlaps
 
 MATCHING_IOU = 0.5
 SOR_RULES = {"sor_avg": "mean", "sor_max": "max", "sor_pow": "pow"}
@@ -84,10 +84,10 @@ def object_rank_scores(
     """Every measure of this module. `rank_map` is the prediction's own, where it came as one."""
     truth = paint_ranks(true, true[0].shape)
     painted = paint_ranks(predicted, truth.shape) if rank_map is None else rank_map
-    matches = match_objects(true, predicted)
+    matches, visible = match_objects(true, predicted), without_overlaps(true)
     return {
-        "sor": sor(true, painted),
-        **{key: sor_by(rule, true, painted) for key, rule in SOR_RULES.items()},
+        "sor": sor(visible, painted),
+        **{key: sor_by(rule, visible, painted) for key, rule in SOR_RULES.items()},
         "sa_sor": sa_sor(matches, len(predicted)),
         "ras": ras(matches),
         "mae": rank_mae(truth, painted),

@@ -53,21 +53,26 @@ def object_values(field: Array, masks: Sequence[Mask], *, rule: str = "mean", al
     )
 
 
+def without_overlaps(masks: Sequence[Mask]) -> list[Mask]:
+    """Where masks overlap, the smallest keeps the pixel."""
+    kept = list(masks)
+    taken = np.zeros_like(masks[0]) if kept else np.zeros(0, bool)
+    for index in np.argsort([np.count_nonzero(mask) for mask in masks], kind="stable"):
+        kept[index], taken = masks[index] > taken, masks[index] | taken
+    return kept
+
+
 def clicks_per_object(points: Array, masks: Sequence[Mask]) -> Array:
     """Where masks overlap, the smallest takes the click."""
     x, y = np.floor(points).astype(int).T
-    counts, free = np.zeros(len(masks), int), np.ones(len(points), bool)
-    for index in np.argsort([np.count_nonzero(mask) for mask in masks], kind="stable"):
-        taken = free & masks[index][y, x]
-        counts[index], free = taken.sum(), free & ~taken
-    return counts
+    return np.array([np.count_nonzero(mask[y, x]) for mask in without_overlaps(masks)], int)
 
 
 def paint_ranks(masks: Sequence[Mask], shape: tuple[int, ...]) -> Array:
     """The rank map of the first five masks. Where they overlap, the smallest shows."""
     painted = np.zeros(shape[:2], np.uint8)
-    for mask, level in sorted(zip(masks, RANK_LEVELS, strict=False), key=lambda pair: -np.count_nonzero(pair[0])):
-        np.copyto(painted, level, where=mask)
+    for mask, level in zip(without_overlaps(masks[: len(RANK_LEVELS)]), RANK_LEVELS, strict=False):
+        painted += mask * np.uint8(level)
     return painted
 
 

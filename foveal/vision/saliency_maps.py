@@ -39,6 +39,6 @@ def centre_map(shape: tuple[int, ...]) -> Array:
 
 def enlarged(field: Array, shape: tuple[int, ...]) -> Array:
     """A map without negative values, at an image's size and with a maximum of 255."""
-    resized = cv2.resize(field.astype(np.float32, copy=False), (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR)
+    resized: Array = cv2.resize(field.astype(np.float32, copy=False), (shape[1], shape[0]))
     resized *= 255 / (cv2.minMaxLoc(resized)[1] or 1)
     return resized

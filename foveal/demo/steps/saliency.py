@@ -1,3 +1,5 @@
+from typing import Any
+
 from foveal.datasets.models import Dataset
 from foveal.evaluation.forms import launch_arguments
 from foveal.evaluation.kinds import find_kind
@@ -7,5 +9,10 @@ ORDER = 50
 
 
 def populate(dataset: Dataset) -> None:
-    for parameters in ({"centre_weight": 0}, {}):
-        run_and_wait(launch_arguments(kind=find_kind("saliency"), dataset=dataset, parameters=parameters), quiet=True)
+    def run(kind: str, methods: list[str] | None = None, **parameters: Any) -> None:
+        arguments = launch_arguments(kind=find_kind(kind), dataset=dataset, methods=methods, parameters=parameters)
+        run_and_wait(arguments, quiet=True)
+
+    run("object-rank", order="clicks", threshold=[0, 0.3, 0.6, 0.9])
+    run("saliency", ["sara"], centre_weight=0)
+    run("saliency")

@@ -24,7 +24,7 @@ class Cell:
 
 def explain_cells(entry: RunImage, result: Result) -> list[Cell]:
     """In reading order; empty where the method is undefined on the image."""
-    if not (detail := result.detail):
+    if "ranks" not in (detail := result.detail):
         return []
     size = result.configuration.parameters["grid"]
     clicks = click_scores(frozen_clicks(entry)[0], Grid(entry.image.shape, size), entry.run.pinned["sigma"])

@@ -1,10 +1,13 @@
 """The metrics of a saliency run, and how one image's values of them are worked out."""
 
+from collections.abc import Sequence
 from math import isnan, nan
 
 from foveal import metrics
 from foveal.evaluation.declarations import Metric
-from foveal.evaluation.kinds.saliency.case import Case, CellScores
+from foveal.evaluation.kinds.saliency.case import CellScores
+from foveal.evaluation.kinds.saliency.map_measures import MAP_METRICS, MASK_METRICS, MORE_MASK_METRICS
+from foveal.vision import Grid
 
 ALPHA = 0.05
 
@@ -44,12 +47,15 @@ METRICS = {
         ),
         Metric("chi2_p", "p of χ²", "The chance of so large a χ² if clicks ignored the tiers.", "", style=".2g"),
         Metric("cramers_v", "Cramér's V", "χ² scaled from 0 to 1, so that it does not grow with the clicks.", ""),
+        *MAP_METRICS,
+        *MASK_METRICS,
+        *MORE_MASK_METRICS,
     )
 }
 
 
-def agreement(case: Case, predicted: CellScores, clicks: CellScores) -> dict[str, float]:
-    test = metrics.tier_chi2(predicted.tiers, clicks.scores, case.grid.areas)
+def agreement(grid: Grid, predicted: CellScores, clicks: CellScores, halves: Sequence[CellScores]) -> dict[str, float]:
+    test = metrics.tier_chi2(predicted.tiers, clicks.scores, grid.areas)
     values = {
         "spearman": metrics.spearman(predicted.scores, clicks.scores),
         "top_cell": metrics.top_cell(predicted.ranks, clicks.scores),
@@ -59,11 +65,22 @@ def agreement(case: Case, predicted: CellScores, clicks: CellScores) -> dict[str
         "chi2_p": test.p,
         "cramers_v": test.cramers_v,
     }
-    if case.halves:
-        first, second = case.halves
-        own, human = (metrics.spearman(each.scores, second.scores) for each in (predicted, first))
-        values |= {"half_spearman": own, "human_spearman": human, "ceiling_share": own / human if human > 0 else nan}
-    return values
+    return values | (_ceiling_share(metrics.spearman(predicted.scores, halves[1].scores), halves) if halves else {})
+
+
+def _ceiling_share(own: float, halves: Sequence[CellScores]) -> dict[str, float]:
+    human = metrics.spearman(halves[0].scores, halves[1].scores)
+    return {"half_spearman": own, "human_spearman": human, "ceiling_share": own / human if human > 0 else nan}
+
+
+def worst_agreement(clicks: CellScores, halves: Sequence[CellScores], objects: int) -> dict[str, float]:
+    values = {
+        "spearman": metrics.spearman(-clicks.scores, clicks.scores),
+        "top_cell": 0,
+        "top_tier_share": 0,
+        "beats_chance": 0,
+    }
+    return values | object_agreement([0.0] * objects) | (_ceiling_share(-1, halves) if halves else {})
 
 
 def object_agreement(p_values: list[float]) -> dict[str, float]:

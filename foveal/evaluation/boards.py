@@ -1,0 +1,123 @@
+"""A dataset's leaderboards. Runs share one only if they scored the same images against the same ground truth."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+from urllib.parse import urlencode
+
+import orjson
+from django.core.cache import cache
+
+from foveal.datasets.models import Dataset
+from foveal.evaluation.declarations import Parameter
+from foveal.evaluation.fields import listed
+from foveal.evaluation.kind import RunKind
+from foveal.evaluation.kinds import run_kinds
+from foveal.evaluation.leaderboard import Leaderboard, ranked
+from foveal.evaluation.models import Configuration, Run
+from foveal.evaluation.summaries import rows_of, scored_images, summarise_rows
+from foveal.workers.models import Job
+
+CACHE_SECONDS = 24 * 3600
+
+
+@dataclass
+class Board:
+    """`entries` are the configurations of all its runs, newest first."""
+
+    kind: RunKind
+    basis: str
+    settings: dict[str, Any]
+    entries: list[Configuration]
+
+    @property
+    def run(self) -> Run:
+        return self.entries[0].run
+
+    @property
+    def key(self) -> str:
+        return "-".join([self.kind.name, self.basis, *map(str, self.settings.values())])
+
+    @property
+    def title(self) -> str:
+        count, subset = self.run.summary["images"], self.run.subset
+        images = f"{count:,} image{'s' * (count != 1)}" + (f" of {subset}" if subset else "")
+        settings = (f"{name} {value}" for name, value in self.settings.items())
+        return " · ".join([self.kind.title, images, *settings, f"run {self.run.pk}"])
+
+    @property
+    def launch_query(self) -> str:
+        """Fills in the launch form so that the new run joins this board."""
+        return urlencode({name: self.run.parameters[name] for name in self.kind.truth_parameters} | self.settings)
+
+    @property
+    def tables(self) -> dict[str, tuple[str, ...]]:
+        """Those that have any value, by title."""
+        estimates = self.summary["estimates"].values()
+        every = {"Main": self.kind.leaderboard, **self.kind.tables}
+        return {
+            title: keys for title, keys in every.items() if any(row[key]["images"] for row in estimates for key in keys)
+        } or every
+
+    @cached_property
+    def configurations(self) -> dict[str, Configuration]:
+        """By label. Of configurations that did the same, the newest stands for all."""
+        distinct: dict[tuple[str, bytes], Configuration] = {}
+        for each in self.entries:
+            distinct.setdefault((self._label(each), self._inputs(each)), each)
+        uses = Counter(label for label, _ in distinct)
+        return {
+            label + (f", run {each.run_id}" if uses[label] > 1 else ""): each for (label, _), each in distinct.items()
+        }
+
+    def _label(self, configuration: Configuration) -> str:
+        """The method, with the parameters in which it departs from the defaults."""
+        unsaid = {*self.kind.truth_parameters, *self.kind.board_parameters, "predictions", "method_name"}
+        defaults = {name: listed(each.default)[0] for name, each in self._parameters.items()}
+        said = (
+            f"{name}={value}"
+            for name, value in sorted(configuration.parameters.items())
+            if name not in unsaid and value != defaults.get(name)
+        )
+        return self.kind.name_of(configuration) + (f" ({text})" if (text := ", ".join(said)) else "")
+
+    @cached_property
+    def _parameters(self) -> dict[str, Parameter]:
+        return self.kind.all_parameters()
+
+    def _inputs(self, configuration: Configuration) -> bytes:
+        """What a label does not tell: which file, fitted readouts and version of the objects it read."""
+        run, parameters = configuration.run, configuration.parameters
+        upload = run.pk if "predictions" in parameters else None
+        readouts = run.pinned["learned"]["readouts"] if "predictor" in parameters else None
+        return orjson.dumps([upload, readouts, run.pinned.get("objects")], option=orjson.OPT_SORT_KEYS)
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        chosen = [self.key, *((label, each.pk, each.run.key.hex) for label, each in self.configurations.items())]
+        return dict(cache.get_or_set(sha256(repr(chosen).encode()).hexdigest(), self._summarise, CACHE_SECONDS) or {})
+
+    def _summarise(self) -> dict[str, Any]:
+        images, chosen = scored_images(self.run), self.configurations.items()
+        ceilings = [label for label, each in chosen if self.kind.role_of(each.method) == "ceiling"]
+        summary = summarise_rows(self.kind, images, {label: rows_of(each, images) for label, each in chosen}, ceilings)
+        return summary | {
+            "missing": {label: each.run.summary.get("missing", {}).get(each.label, 0) for label, each in chosen}
+        }
+
+    def leaderboard(self, keys: Sequence[str]) -> Leaderboard:
+        return ranked(self.run, self.kind, keys, self.summary, self.configurations)
+
+
+def boards_of(dataset: Dataset) -> list[Board]:
+    """The one with the newest run first."""
+    runs = dataset.runs.filter(summary__has_key="basis", job__state=Job.State.DONE, kind__in=run_kinds())
+    entries = defaultdict(list)
+    for run in runs.select_related("subset").prefetch_related("configurations").order_by("-pk"):
+        for each in run.configurations.all():
+            settings = tuple((name, each.parameters[name]) for name in run_kinds()[run.kind].board_parameters)
+            entries[run.kind, run.summary["basis"], settings].append(each)
+    return [Board(run_kinds()[kind], basis, dict(settings), each) for (kind, basis, settings), each in entries.items()]

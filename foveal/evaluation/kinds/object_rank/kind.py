@@ -1,0 +1,150 @@
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from django.db.models import QuerySet
+
+from foveal import metrics
+from foveal.datasets.models import Dataset, Image, ImageObject
+from foveal.evaluation.declarations import Metric, Preset
+from foveal.evaluation.fields import listed
+from foveal.evaluation.kind import Outcome, Query
+from foveal.evaluation.kinds.object_rank import truth
+from foveal.evaluation.kinds.object_rank.methods import METHODS
+from foveal.evaluation.kinds.object_rank.pictures import LEGEND, store_rank_picture
+from foveal.evaluation.kinds.object_rank.scene import Prediction, Scene
+from foveal.evaluation.kinds.saliency.case import Case
+from foveal.evaluation.kinds.saliency.kind import CENTRE_BIAS, GRID_SIZES
+from foveal.evaluation.leaderboard import leaderboard
+from foveal.evaluation.maps import uploads
+from foveal.evaluation.maps.kind import MapKind
+from foveal.evaluation.maps.sight import Sight
+from foveal.evaluation.maps.sources import SEEDS
+from foveal.evaluation.models import Configuration, Result, Run, RunImage
+from foveal.evaluation.truth import CLICKS
+from foveal.vision.ordering import REDUCTIONS
+
+METRICS = (
+    Metric(
+        "sa_sor", "SA-SOR", "Correlation with the true order, in which a missed object costs. Chance is 0.", style=".3f"
+    ),
+    Metric(
+        "sor", "SOR", "Rank correlation over the matched objects only, from 0 to 1. Chance is about 0.5.", style=".3f"
+    ),
+    Metric("ras", "RAS", "The share of true objects that are found and hold their true position.", style=".3f"),
+    Metric("mae", "MAE", "The mean absolute difference between the rank maps.", "lower", style=".3f"),
+    Metric(
+        "mae_binary", "Binary MAE", "The share of pixels that are salient in one rank map only.", "lower", style=".3f"
+    ),
+    Metric("sor_avg", "SOR (mean)", "SOR with each true object valued by the predicted rank map's mean.", style=".3f"),
+    Metric(
+        "sor_max", "SOR (max)", "SOR with each true object valued by the predicted rank map's maximum.", style=".3f"
+    ),
+    Metric("sor_pow", "SOR (pow)", "SOR with each true object valued by that map's sum over area^0.3.", style=".3f"),
+)
+VARIANTS = "Variants of SOR"
+
+
+class ObjectRank(MapKind):
+    name = "object-rank"
+    title = "Object rank"
+    description = "Put each image's objects in order of saliency, and score that against people's order."
+    parameters = (truth.ORDER, truth.OBJECTS, truth.TRUE_OBJECTS, CLICKS, SEEDS, *uploads.PARAMETERS)
+    methods = METHODS
+    metrics = {metric.key: metric for metric in METRICS}
+    leaderboard = ("sa_sor", "sor", "ras", "mae", "mae_binary")
+    tables = {VARIANTS: ("sor", "sor_avg", "sor_max", "sor_pow")}
+    presets = (
+        Preset(
+            "threshold",
+            "T × reduction",
+            GRID_SIZES.methods,
+            {"threshold": tuple(step / 10 for step in range(11)), "reduction": tuple(REDUCTIONS)},
+        ),
+        GRID_SIZES,
+        CENTRE_BIAS,
+    )
+    truth_parameters = ("order", "true_objects", "clicks")
+    urls = "foveal.evaluation.kinds.object_rank.pictures"
+
+    def needs_of(self, dataset: Dataset, parameters: Mapping[str, Any]) -> tuple[str, ...]:
+        return () if truth.chosen_order(dataset, parameters.get("order", "")) else ("objects", "clicks")
+
+    def complete(self, dataset: Dataset, methods: list[str], parameters: dict[str, Any]) -> None:
+        super().complete(dataset, methods, parameters)
+        parameters["order"] = (
+            ground.name if (ground := truth.chosen_order(dataset, parameters["order"])) else truth.CLICKS
+        )
+
+    def add_learned(self, methods: list[str], parameters: dict[str, Any]) -> None:
+        parameters["map"] = list(dict.fromkeys(["learned", *listed(parameters["map"])]))
+        methods += [] if "map-pow" in methods else ["map-pow"]
+
+    def check_picture(self, content: bytes, methods: Sequence[str]) -> None:
+        super().check_picture(content, methods)
+        if "uploaded" in methods:
+            uploads.decode_rank_map(content)
+
+    def narrow(self, images: QuerySet[Image], parameters: Mapping[str, Any]) -> QuerySet[Image]:
+        return truth.with_order(images, parameters)
+
+    def pin(self, run: Run) -> None:
+        super().pin(run)
+        truth.pin_order(run)
+
+    def ground_truth(self, run: Run, image_ids: Sequence[int]) -> Mapping[int, Any]:
+        return truth.frozen_orders(run, super().ground_truth(run, image_ids))
+
+    def score(self, run: Run, entry: RunImage, configurations: Sequence[Configuration]) -> Iterator[Outcome]:
+        scene = Scene(Sight(run, entry), entry.truth or {})
+
+        @cache
+        def score_order(true: tuple[int, ...], predicted: tuple[int, ...]) -> dict[str, float]:
+            return metrics.object_rank_scores(scene.masks(true), scene.masks(predicted)) if true else {}
+
+        for each in configurations:
+            method, case = METHODS[each.method], Case(scene.sight, each.parameters)
+            try:
+                predicted = method.function(scene, case, **method.arguments(each.parameters))
+            except uploads.MissingPredictionError as error:
+                yield Outcome(each, _worst(len(scene.order)), {"missing": str(error)})
+                continue
+            if predicted is None or not scene.order:
+                yield Outcome(each, {})
+            elif isinstance(predicted, Prediction):
+                values = metrics.object_rank_scores(
+                    scene.masks(scene.order), predicted.masks, rank_map=predicted.rank_map
+                )
+                yield Outcome(each, values, {"picture": store_rank_picture(run, entry.image, predicted.masks)})
+            else:
+                true = scene.halves(case.seed)[1] if method.role == "ceiling" else scene.order
+                yield Outcome(each, score_order(tuple(true), tuple(predicted)), {"order": predicted, "true": true})
+
+    def extend_summary(self, run: Run, summary: Mapping[str, Any]) -> Mapping[str, Any]:
+        extra = super().extend_summary(run, summary)
+        used = {
+            label: {key: each["images"] for key, each in row.items()} for label, row in summary["estimates"].items()
+        }
+        return {**extra, "basis": self.basis(run, "order"), "report": extra.get("report", {}) | {"images_used": used}}
+
+    def dashboard(self, run: Run, query: Query) -> Mapping[str, Any]:
+        return {
+            **super().dashboard(run, query),
+            "variants": leaderboard(run, self, self.tables[VARIANTS]),
+            "legend": LEGEND,
+        }
+
+    def image_view(self, entry: RunImage, result: Result, query: Query) -> Mapping[str, Any]:
+        orders = [result.detail.get("true", (entry.truth or {})["order"]), result.detail.get("order", [])]
+        labels = dict(ImageObject.objects.filter(image=entry.image).values_list("pk", "label"))
+        true, predicted = ([labels.get(pk, "deleted") for pk in order] for order in orders)
+        return {"legend": LEGEND, "true_labels": true, "predicted_labels": predicted}
+
+
+def _worst(true_objects: int) -> dict[str, float]:
+    """Only the metrics that are defined with so many true objects."""
+    of_order = {"sa_sor": -1.0, "sor_avg": 0.0, "sor_max": 0.0, "sor_pow": 0.0} if true_objects > 1 else {}
+    return {"sor": 0.0, "ras": 0.0, "mae": 1.0, "mae_binary": 1.0, **of_order} if true_objects else {}
+
+
+KIND = ObjectRank()
