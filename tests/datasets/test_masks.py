@@ -86,3 +86,10 @@ def test_masks_that_come_later_are_added_once(import_files):
     import_files({"a.png": PHOTO})
     files = {"a.png": PHOTO, "masks/a.png": encoded(painted(1, 2))}
     assert [import_files(files).summary["objects"] for _ in range(2)] == [2, 0]
+
+
+def test_frames_are_told_by_their_names(import_files):
+    names = ["desk/frame_1", "desk/Frame 2", "shelf_frame03", "mainframe4"]
+    dataset = import_files({f"{name}.png": encoded(picture(seed)) for seed, name in enumerate(names)}).dataset
+    found = {image.path: (image.scene, image.frame) for image in dataset.images.all()}
+    assert [found[name] for name in names] == [("desk", 1), ("desk", 2), ("shelf", 3), ("", None)]

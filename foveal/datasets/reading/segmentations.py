@@ -35,14 +35,14 @@ def _from_polygons(polygons: list[Any], shape: tuple[int, int]) -> str:
     if not (outlines := [outline for outline in outlines if len(outline) >= 6]):
         raise FovealError("The segmentation has no polygon of three or more points.")
     if not all(np.abs(outline).max() <= FURTHEST_OUTSIDE * max(shape) for outline in outlines):
-        raise FovealError("A polygon lies far outside its image.")
+        raise FovealError("A polygon lies far outside its image, or has a coordinate that is not a number.")
     parts = coco.frPyObjects(outlines, *shape)
     counts: bytes = (coco.merge(parts) if len(parts) > 1 else parts[0])["counts"]
     return counts.decode()
 
 
 def _from_runs(counts: str | list[int], size: list[int], shape: tuple[int, int]) -> str:
-    height, width = size
+    height, width = map(int, size)
     if (height, width) != shape:
         raise FovealError(f"The mask is {width} × {height}, but its image is {shape[1]} × {shape[0]}.")
     runs = _expand(counts) if isinstance(counts, str) else np.array(counts, np.int64)

@@ -17,6 +17,7 @@ FOLDER = re.compile(
 )
 DEPTH_SUFFIX = re.compile(r"(?P<stem>.+)[_\-. ]depth(8|16)?")
 MASK_SUFFIX = re.compile(r"(?P<stem>.+?)[_\-. ](mask|gt|seg)([_\- ](?P<label>.+)|\d*)")
+FRAME = re.compile(r"(?P<scene>.+)[/_\- ]frame[_\- ]?(?P<frame>\d{1,9})", re.IGNORECASE)
 LOSSLESS = ("png", "tif", "tiff", "bmp", "gif")
 
 Key = tuple[str, ...]
@@ -44,9 +45,11 @@ def claim(source: Source, contents: Contents) -> None:
         has_masks = any(not guess.is_depth for found in companions.values() for _, guess in found)
         contents.layouts.append("Images with masks" if has_masks else "Images")
     for name in list(filter(stems.__contains__, contents.unclaimed)):
-        found = companions.get(name, [])
+        found, frame = companions.get(name, []), FRAME.fullmatch(stems[name])
         record = ImageRecord(
             name,
+            scene=frame["scene"] if frame else "",
+            frame=int(frame["frame"]) if frame else None,
             split=split_of(name.rpartition("/")[0]),
             depth_files=[file for file, guess in found if guess.is_depth],
             mask_files=[(file, guess.label) for file, guess in found if not guess.is_depth],
