@@ -32,28 +32,31 @@ def api_router() -> SimpleRouter:
     return SimpleRouter(trailing_slash=False, use_regex_path=False)
 
 
-class ProjectViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet):  # type: ignore[type-arg]
-    """Lists and reads the rows of projects in which the user has `role`."""
-
-    model: ClassVar[type[ProjectOwned]]
-    role = Role.RESEARCHER
-    related: ClassVar[tuple[str, ...]] = ()
+class BaseViewSet(viewsets.GenericViewSet):  # type: ignore[type-arg]
     lookup_value_converter = "int"
 
     @property
     def user(self) -> User:
         return cast(User, self.request.user)
 
+    def validated(self, serializer: type[serializers.BaseSerializer[Any]], *, partial: bool = False) -> dict[str, Any]:
+        request = serializer(data=self.request.data, context=self.get_serializer_context(), partial=partial)
+        request.is_valid(raise_exception=True)
+        return dict(request.validated_data)
+
+
+class ProjectViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, BaseViewSet):
+    """Lists and reads the rows of projects in which the user has `role`."""
+
+    model: ClassVar[type[ProjectOwned]]
+    role = Role.RESEARCHER
+    related: ClassVar[tuple[str, ...]] = ()
+
     def get_queryset(self) -> QuerySet[Any]:
         if getattr(self, "swagger_fake_view", False):
             return self.model._default_manager.none()
         rows = visible(self.model, self.user, self.role)
         return rows.select_related(self.model.project_path, *self.related).order_by("pk")
-
-    def validated(self, serializer: type[serializers.BaseSerializer[Any]], *, partial: bool = False) -> dict[str, Any]:
-        request = serializer(data=self.request.data, context=self.get_serializer_context(), partial=partial)
-        request.is_valid(raise_exception=True)
-        return dict(request.validated_data)
 
     def respond(self, row: ProjectOwned, status: int = 200) -> Response:
         return Response(self.get_serializer(row).data, status=status)

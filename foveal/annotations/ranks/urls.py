@@ -2,6 +2,7 @@ from django.urls import path
 
 from foveal.annotations.ranks.api.assignments import Assignments
 from foveal.annotations.ranks.api.ground_truths import GroundTruths
+from foveal.annotations.ranks.api.outlining import Outlining
 from foveal.annotations.ranks.api.reviews import Reviews
 from foveal.annotations.ranks.api.tasks import Tasks
 from foveal.annotations.ranks.models import GroundTruth, Task
@@ -12,6 +13,7 @@ from foveal.platform.views.exports import download
 router = api_router()
 router.register("api/tasks", Tasks, "api-task")
 router.register("api/task-images", Reviews, "api-task-image")
+router.register("api/task-images", Outlining, "api-outlining")
 router.register("api/assignments", Assignments, "api-assignment")
 router.register("api/ground-truths", GroundTruths, "api-ground-truth")
 

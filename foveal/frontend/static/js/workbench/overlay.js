@@ -52,6 +52,12 @@ export function drawMasks(rows = bench.rows) {
   part("draft").setAttribute("d", bench.draft ? shapeOf(bench.draft, image).path : "");
 }
 
+/** Show a line while it is being drawn. `width` is in screen pixels. */
+export function sketch(points, width = 2) {
+  part("sketch").setAttribute("d", points.length ? `M${points.flat().join(" ")}l0 0` : "");
+  part("sketch").style.strokeWidth = `${width}px`;
+}
+
 bench.on("show", () => {
   part("picture").hidden = !bench.sheet;
   if (!bench.sheet) return;

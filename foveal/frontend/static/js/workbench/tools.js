@@ -3,16 +3,12 @@
 import { bench } from "./bench.js";
 import { part, setup } from "./dom.js";
 import { offer, paint } from "./editing.js";
+import { sketch } from "./overlay.js";
+import { sam, wand } from "./proposals.js";
 import { polygon, stroke, subtract, union } from "./spans.js";
 import { viewport } from "./viewport.js";
 
 const CLOSING_PIXELS = 12;
-
-/** Show a line while it is being drawn. `width` is in screen pixels. */
-export function sketch(points, width = 2) {
-  part("sketch").setAttribute("d", points.length ? `M${points.flat().join(" ")}l0 0` : "");
-  part("sketch").style.strokeWidth = `${width}px`;
-}
 
 const pointer = {
   hint: () => "",
@@ -71,7 +67,7 @@ function brush(operation, verb) {
   };
 }
 
-export const tools = { pointer, polygon: polygonTool, brush: brush(union, "Painting"), eraser: brush(subtract, "Erasing") };
+export const tools = { pointer, wand, sam, polygon: polygonTool, brush: brush(union, "Painting"), eraser: brush(subtract, "Erasing") };
 
 export function choose(name) {
   viewport.tool.cancel?.();
