@@ -3,6 +3,7 @@ import pytest
 from foveal.annotations.ranks.forms import new_task_arguments
 from foveal.annotations.ranks.tasks import create_task
 from foveal.datasets.objects import Shape, change_objects
+from tests.ranks.bench import showing
 from tests.ranks.desk import BOXES, Desk, box_mask
 from tests.samples import photos
 
@@ -30,3 +31,19 @@ def start_task(outlined, member):
         return task, *(Desk(client, task.pk) for client in clients)
 
     return start
+
+
+@pytest.fixture
+def bench(live_server, project, windows):
+    """Opens an annotator's workbench from their desk, or a path as any client."""
+
+    def open_bench(who, path=None, **options):
+        client, page = getattr(who, "client", who), windows.open(**options)
+        page.context.add_cookies(
+            [{"name": name, "value": each.value, "url": live_server.url} for name, each in client.cookies.items()]
+        )
+        page.goto(live_server.url + (path or f"/tasks/{who.task}/annotate/"))
+        showing(page)
+        return page
+
+    return open_bench
