@@ -110,7 +110,7 @@ def test_bad_annotations_are_left_out_by_name_and_the_rest_is_kept(import_files)
         ", annotation 13 (id 100): Its image_id is not among the file's images.",
         ", annotation 14 (id 101): Its category_id is not among the file's categories.",
         ", annotation 15 (id 102): The segmentation has no polygon of three or more points.",
-        ", annotation 16 (id 103): A polygon lies far outside its image.",
+        ", annotation 16 (id 103): A polygon lies far outside its image, or has a coordinate that is not a number.",
         ", annotation 17 (id 104): The mask's run lengths do not add up to the size of its image.",
         ", annotation 18 (id 105): The segmentation is neither polygons nor run lengths.",
         ", annotation 19 (id 106): The mask is 3 × 3, but its image is 160 × 120.",
