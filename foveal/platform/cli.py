@@ -31,6 +31,9 @@ COMMANDS = {
     "encode": Entry(f"{CODEC}:encode", "Compress an image, keeping a region at full quality.", False),
     "decode": Entry(f"{CODEC}:decode", "Turn an encoded file back into an image.", False),
     "models": Entry("foveal.workers.model_command:models", "List, fetch and check pretrained models.", False),
+    "backup": Entry("foveal.platform.backup.commands:backup", "Write all data to one file, while it is in use.", False),
+    "restore": Entry("foveal.platform.backup.commands:restore", "Fill a new installation from a backup.", False),
+    "storage": Entry("foveal.datasets.commands:storage", "Show how much space each project's files take."),
     "sign-in": Entry("foveal.platform.commands:sign_in", "Print a sign-in link that works once."),
     "token": Entry("foveal.platform.commands:token", "Print a new API token."),
 }
