@@ -96,10 +96,10 @@ def test_a_cancelled_run_stops_and_resumes_on_the_clicks_that_it_began_with(laun
     dataset.click_sources.get().clicks.update(x=1, y=1)
     researcher.post(f"/jobs/{run.job_id}/retry/")
     work()
-    assert scores_of(run) == values_of(whole)
+    assert scores_of(run) == scores_of(whole)
     later = started(launch())
     work()
-    assert scores_of(later) != values_of(whole)
+    assert scores_of(later) != scores_of(whole)
 
 
 def test_pages_and_the_api_download_the_same_results_in_both_formats(launch, researcher, work):
