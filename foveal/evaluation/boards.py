@@ -57,7 +57,7 @@ class Board:
     def tables(self) -> dict[str, tuple[str, ...]]:
         """Those that have any value, by title."""
         estimates = self.summary["estimates"].values()
-        every = {"Main": self.kind.leaderboard, **self.kind.tables}
+        every = {"Main": self.kind.leaderboard, **self.kind.all_tables()}
         return {
             title: keys for title, keys in every.items() if any(row[key]["images"] for row in estimates for key in keys)
         } or every
@@ -97,7 +97,11 @@ class Board:
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        chosen = [self.key, *((label, each.pk, each.run.key.hex) for label, each in self.configurations.items())]
+        chosen = [
+            self.key,
+            *self.kind.metrics,
+            *((label, each.pk, each.run.key.hex) for label, each in self.configurations.items()),
+        ]
         return dict(cache.get_or_set(sha256(repr(chosen).encode()).hexdigest(), self._summarise, CACHE_SECONDS) or {})
 
     def _summarise(self) -> dict[str, Any]:

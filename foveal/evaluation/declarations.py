@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from math import nan
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -107,3 +108,27 @@ class Metric:
     style: str = ".2f"
     curve: str = ""
     """The key of a packed curve among the values. `pool` then takes the sums of its points, and of the images."""
+    function: Callable[..., float] | None = None
+    """One image's value, unless the kind of run works it out along with others."""
+    worst: float = nan
+    """With a `function`, the value of an image that an upload leaves out."""
+
+
+class Metrics(dict[str, Metric]):
+    def __init__(self, *metrics: Metric) -> None:
+        super().__init__({metric.key: metric for metric in metrics})
+
+    def declare(
+        self, key: str, title: str, explanation: str, *, worst: float, **options: Any
+    ) -> Callable[[Function], Function]:
+        def register(function: Function) -> Function:
+            self[key] = Metric(key, title, explanation, function=function, worst=worst, **options)
+            return function
+
+        return register
+
+    def measure(self, *arguments: Any) -> dict[str, float]:
+        return {key: metric.function(*arguments) for key, metric in self.items() if metric.function}
+
+    def worst(self) -> dict[str, float]:
+        return {key: metric.worst for key, metric in self.items() if metric.function}

@@ -22,6 +22,8 @@ from foveal.workers.stages import CPU, Stage
 Files = Mapping[str, "File[Any]"]
 Query = Mapping[str, Any]
 
+MORE_METRICS = "More metrics"
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -63,6 +65,11 @@ class RunKind(ABC):
         of_methods = (parameter for method in self.methods.values() for parameter in method.parameters)
         return {parameter.name: parameter for parameter in (*self.parameters, *of_methods)}
 
+    def all_tables(self) -> dict[str, tuple[str, ...]]:
+        """`tables`, and one of the metrics that were declared with a function of their own."""
+        declared = tuple(key for key, metric in self.metrics.items() if metric.function)
+        return dict(self.tables) | ({MORE_METRICS: declared} if declared else {})
+
     def role_of(self, method: str) -> str:
         """Results outlive the plug-in that made them."""
         return self.methods[method].role if method in self.methods else "method"
@@ -93,23 +100,24 @@ class RunKind(ABC):
 
     def configurations(self, methods: Sequence[str], parameters: Mapping[str, Any]) -> list[Configuration]:
         """Each method with every combination of the values of the parameters that it takes."""
-        grids = {
-            method: {name: listed(parameters[name]) for name in self.parameters_of(method, parameters)}
-            for method in methods
-        }
-        count = sum(prod(map(len, grid.values())) for grid in grids.values())
+        grids = [(method, grid) for method in methods for grid in self.grids(method, parameters)]
+        count = sum(prod(map(len, grid.values())) for _, grid in grids)
         if count > MAX_CONFIGURATIONS:
             raise FovealError(
                 f"These methods and values make {count:,} configurations, and a run can have {MAX_CONFIGURATIONS}."
             )
         configurations = []
-        for method, grid in grids.items():
+        for method, grid in grids:
             for values in product(*grid.values()):
                 chosen = dict(zip(grid, values, strict=True))
-                swept = ", ".join(f"{name}={chosen[name]}" for name in grid if len(grid[name]) > 1)
+                swept = ", ".join(f"{name}={chosen[name]}" for name in grid if len(listed(parameters[name])) > 1)
                 label = f"{method} ({swept})" if swept else method
                 configurations.append(Configuration(label=label[:200], method=method, parameters=chosen))
         return configurations
+
+    def grids(self, method: str, parameters: Mapping[str, Any]) -> list[dict[str, list[Any]]]:
+        """The values to combine, by name. There are several grids where one value brings parameters of its own."""
+        return [{name: listed(parameters[name]) for name in self.parameters_of(method, parameters)}]
 
     def parameters_of(self, method: str, parameters: Mapping[str, Any]) -> list[str]:
         """The names of the parameters that a method's results depend on."""

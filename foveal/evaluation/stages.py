@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import entry_points, version
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from foveal.workers.stages import Output, SingleStage, Stage
 if TYPE_CHECKING:
     from foveal.evaluation.kind import Outcome, RunKind
 
+PLUGINS = "foveal.methods"
 RECORDED_PACKAGES = ("foveal", "numpy", "scipy", "opencv-python-headless", "pillow")
 
 
@@ -126,4 +127,5 @@ class Summarise(SingleStage[dict[str, Any]]):
 
 @cache
 def _package_versions() -> dict[str, str]:
-    return {name: version(name) for name in RECORDED_PACKAGES}
+    plugins = (each.dist.name for each in entry_points(group=PLUGINS) if each.dist)
+    return {name: version(name) for name in (*RECORDED_PACKAGES, *plugins)}

@@ -38,7 +38,7 @@ def summarise_rows(
     groups = independent_groups(images)
     bootstrap, comparisons = GroupBootstrap(groups), {}
     estimates = {label: estimate_all(kind.metrics.values(), values, bootstrap) for label, values in rows.items()}
-    keys = dict.fromkeys(chain(kind.leaderboard, *kind.tables.values()))
+    keys = dict.fromkeys(chain(kind.leaderboard, *kind.all_tables().values()))
     for metric in (kind.metrics[key] for key in keys if kind.metrics[key].better):
         values = {label: row[metric.key]["value"] for label, row in estimates.items() if label not in ceilings}
         ranked = sorted(

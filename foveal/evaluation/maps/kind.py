@@ -12,7 +12,8 @@ from foveal.datasets.models import Dataset
 from foveal.evaluation import truth
 from foveal.evaluation.declarations import Parameter
 from foveal.evaluation.fields import listed
-from foveal.evaluation.kind import Files, Query, RunKind
+from foveal.evaluation.kind import MORE_METRICS, Files, Query, RunKind
+from foveal.evaluation.leaderboard import leaderboard
 from foveal.evaluation.maps import learning, predictors, uploads
 from foveal.evaluation.maps.predictions import Predictions, decode_map, is_coco, read_predictions
 from foveal.evaluation.maps.sources import MAPS
@@ -88,11 +89,18 @@ class MapKind(RunKind):
     def check_picture(self, content: bytes, methods: Sequence[str]) -> None:
         decode_map(content)
 
+    def grids(self, method: str, parameters: Mapping[str, Any]) -> list[dict[str, list[Any]]]:
+        def of_map(name: str) -> dict[str, list[Any]]:
+            return {each.name: listed(parameters[each.name]) for each in MAPS[name].parameters} if name in MAPS else {}
+
+        (grid,) = super().grids(method, parameters)
+        if "map" in grid:
+            return [grid | {"map": [name]} | of_map(name) for name in grid["map"]]
+        return [grid | of_map(method)]
+
     def configurations(self, methods: Sequence[str], parameters: Mapping[str, Any]) -> list[Configuration]:
         configurations = super().configurations(methods, parameters)
         for each in configurations:
-            of_map = MAPS[map_of(each)].parameters if map_of(each) in MAPS else ()
-            each.parameters = {one.name: listed(parameters[one.name])[0] for one in of_map} | each.parameters
             if each.method == "uploaded":
                 each.label = self.name_of(each) + each.label.removeprefix("uploaded")
         return configurations
@@ -153,10 +161,13 @@ class MapKind(RunKind):
         return {"missing": counts, "notes": notes, "report": {"missing": missing}}
 
     def dashboard(self, run: Run, query: Query) -> Mapping[str, Any]:
-        metric = self.metrics.get(query.get("metric", ""), self.metrics[self.leaderboard_of(run)[0]])
+        measured = next(iter(run.summary["estimates"].values())).keys() & self.metrics.keys()
+        metric = self.metrics[query["metric"] if query.get("metric") in measured else self.leaderboard_of(run)[0]]
+        more = [key for key in self.all_tables().get(MORE_METRICS, ()) if key in measured]
         missing = _missing(run).filter(configuration__label=next(iter(run.summary.get("missing", ())), ""))
         return {
             "sweeps": sweep_charts(run, self, metric),
+            "more_metrics": more and leaderboard(run, self, more),
             "missing": missing.select_related("image").order_by("image__path"),
         }
 

@@ -4,12 +4,12 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from foveal import metrics
 from foveal.datasets.models import Dataset, Image, ImageObject
-from foveal.evaluation.declarations import Metric, Preset
+from foveal.evaluation.declarations import Preset
 from foveal.evaluation.fields import listed
 from foveal.evaluation.kind import Outcome, Query
 from foveal.evaluation.kinds.object_rank import truth
+from foveal.evaluation.kinds.object_rank.measures import METRICS, order_values, worst_values
 from foveal.evaluation.kinds.object_rank.methods import METHODS
 from foveal.evaluation.kinds.object_rank.pictures import LEGEND, store_rank_picture
 from foveal.evaluation.kinds.object_rank.scene import Prediction, Scene
@@ -24,24 +24,6 @@ from foveal.evaluation.models import Configuration, Result, Run, RunImage
 from foveal.evaluation.truth import CLICKS
 from foveal.vision.ordering import REDUCTIONS
 
-METRICS = (
-    Metric(
-        "sa_sor", "SA-SOR", "Correlation with the true order, in which a missed object costs. Chance is 0.", style=".3f"
-    ),
-    Metric(
-        "sor", "SOR", "Rank correlation over the matched objects only, from 0 to 1. Chance is about 0.5.", style=".3f"
-    ),
-    Metric("ras", "RAS", "The share of true objects that are found and hold their true position.", style=".3f"),
-    Metric("mae", "MAE", "The mean absolute difference between the rank maps.", "lower", style=".3f"),
-    Metric(
-        "mae_binary", "Binary MAE", "The share of pixels that are salient in one rank map only.", "lower", style=".3f"
-    ),
-    Metric("sor_avg", "SOR (mean)", "SOR with each true object valued by the predicted rank map's mean.", style=".3f"),
-    Metric(
-        "sor_max", "SOR (max)", "SOR with each true object valued by the predicted rank map's maximum.", style=".3f"
-    ),
-    Metric("sor_pow", "SOR (pow)", "SOR with each true object valued by that map's sum over area^0.3.", style=".3f"),
-)
 VARIANTS = "Variants of SOR"
 
 
@@ -51,7 +33,7 @@ class ObjectRank(MapKind):
     description = "Put each image's objects in order of saliency, and score that against people's order."
     parameters = (truth.ORDER, truth.OBJECTS, truth.TRUE_OBJECTS, CLICKS, SEEDS, *uploads.PARAMETERS)
     methods = METHODS
-    metrics = {metric.key: metric for metric in METRICS}
+    metrics = METRICS
     leaderboard = ("sa_sor", "sor", "ras", "mae", "mae_binary")
     tables = {VARIANTS: ("sor", "sor_avg", "sor_max", "sor_pow")}
     presets = (
@@ -100,21 +82,19 @@ class ObjectRank(MapKind):
 
         @cache
         def score_order(true: tuple[int, ...], predicted: tuple[int, ...]) -> dict[str, float]:
-            return metrics.object_rank_scores(scene.masks(true), scene.masks(predicted)) if true else {}
+            return order_values(scene.masks(true), scene.masks(predicted))
 
         for each in configurations:
             method, case = METHODS[each.method], Case(scene.sight, each.parameters)
             try:
                 predicted = method.function(scene, case, **method.arguments(each.parameters))
             except uploads.MissingPredictionError as error:
-                yield Outcome(each, _worst(len(scene.order)), {"missing": str(error)})
+                yield Outcome(each, worst_values(len(scene.order)), {"missing": str(error)})
                 continue
             if predicted is None or not scene.order:
                 yield Outcome(each, {})
             elif isinstance(predicted, Prediction):
-                values = metrics.object_rank_scores(
-                    scene.masks(scene.order), predicted.masks, rank_map=predicted.rank_map
-                )
+                values = order_values(scene.masks(scene.order), *predicted)
                 yield Outcome(each, values, {"picture": store_rank_picture(run, entry.image, predicted.masks)})
             else:
                 true = scene.halves(case.seed)[1] if method.role == "ceiling" else scene.order
@@ -139,12 +119,6 @@ class ObjectRank(MapKind):
         labels = dict(ImageObject.objects.filter(image=entry.image).values_list("pk", "label"))
         true, predicted = ([labels.get(pk, "deleted") for pk in order] for order in orders)
         return {"legend": LEGEND, "true_labels": true, "predicted_labels": predicted}
-
-
-def _worst(true_objects: int) -> dict[str, float]:
-    """Only the metrics that are defined with so many true objects."""
-    of_order = {"sa_sor": -1.0, "sor_avg": 0.0, "sor_max": 0.0, "sor_pow": 0.0} if true_objects > 1 else {}
-    return {"sor": 0.0, "ras": 0.0, "mae": 1.0, "mae_binary": 1.0, **of_order} if true_objects else {}
 
 
 KIND = ObjectRank()

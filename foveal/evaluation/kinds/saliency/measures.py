@@ -4,54 +4,50 @@ from collections.abc import Sequence
 from math import isnan, nan
 
 from foveal import metrics
-from foveal.evaluation.declarations import Metric
+from foveal.evaluation.declarations import Metric, Metrics
 from foveal.evaluation.kinds.saliency.case import CellScores
 from foveal.evaluation.kinds.saliency.map_measures import MAP_METRICS, MASK_METRICS, MORE_MASK_METRICS
 from foveal.vision import Grid
 
 ALPHA = 0.05
 
-METRICS = {
-    metric.key: metric
-    for metric in (
-        Metric("spearman", "Spearman ρ", "Rank correlation between the cells' scores and their click counts."),
-        Metric("top_cell", "Top cell", "How often the cell ranked first is the one with the most clicks.", style=".0%"),
-        Metric(
-            "top_tier_share",
-            "Clicks in the top tier",
-            "The share of clicks in the best quarter of the cells. Chance is about 25%.",
-            style=".0%",
-        ),
-        Metric(
-            "ceiling_share",
-            "Share of the ceiling",
-            "Spearman ρ against half the participants, as a share of what the other half reaches.",
-            counts=("half_spearman", "human_spearman"),
-            style=".0%",
-        ),
-        Metric(
-            "chi2_agreement",
-            "Objects that agree",
-            "The share of objects whose cells' tiers do not differ from the clicks' tiers at α = 0.05.",
-            counts=("objects_agreeing", "objects_tested"),
-            style=".0%",
-        ),
-        Metric(
-            "beats_chance",
-            "Beats chance",
-            "The share of images whose top tier has more clicks than chance would give (one-sided binomial, α = 0.05).",
-            style=".0%",
-        ),
-        Metric(
-            "chi2", "χ²", "Clicks per tier against the tiers' areas. A wrong method scores high too.", "", style=".1f"
-        ),
-        Metric("chi2_p", "p of χ²", "The chance of so large a χ² if clicks ignored the tiers.", "", style=".2g"),
-        Metric("cramers_v", "Cramér's V", "χ² scaled from 0 to 1, so that it does not grow with the clicks.", ""),
-        *MAP_METRICS,
-        *MASK_METRICS,
-        *MORE_MASK_METRICS,
-    )
-}
+METRICS = Metrics(
+    Metric("spearman", "Spearman ρ", "Rank correlation between the cells' scores and their click counts."),
+    Metric("top_cell", "Top cell", "How often the cell ranked first is the one with the most clicks.", style=".0%"),
+    Metric(
+        "top_tier_share",
+        "Clicks in the top tier",
+        "The share of clicks in the best quarter of the cells. Chance is about 25%.",
+        style=".0%",
+    ),
+    Metric(
+        "ceiling_share",
+        "Share of the ceiling",
+        "Spearman ρ against half the participants, as a share of what the other half reaches.",
+        counts=("half_spearman", "human_spearman"),
+        style=".0%",
+    ),
+    Metric(
+        "chi2_agreement",
+        "Objects that agree",
+        "The share of objects whose cells' tiers do not differ from the clicks' tiers at α = 0.05.",
+        counts=("objects_agreeing", "objects_tested"),
+        style=".0%",
+    ),
+    Metric(
+        "beats_chance",
+        "Beats chance",
+        "The share of images whose top tier has more clicks than chance would give (one-sided binomial, α = 0.05).",
+        style=".0%",
+    ),
+    Metric("chi2", "χ²", "Clicks per tier against the tiers' areas. A wrong method scores high too.", "", style=".1f"),
+    Metric("chi2_p", "p of χ²", "The chance of so large a χ² if clicks ignored the tiers.", "", style=".2g"),
+    Metric("cramers_v", "Cramér's V", "χ² scaled from 0 to 1, so that it does not grow with the clicks.", ""),
+    *MAP_METRICS,
+    *MASK_METRICS,
+    *MORE_MASK_METRICS,
+)
+"""A declared function takes the map and the n × 2 clicks."""
 
 
 def agreement(grid: Grid, predicted: CellScores, clicks: CellScores, halves: Sequence[CellScores]) -> dict[str, float]:

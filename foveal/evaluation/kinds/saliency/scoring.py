@@ -15,7 +15,7 @@ from foveal.evaluation.files import store_artefact
 from foveal.evaluation.kind import Outcome
 from foveal.evaluation.kinds.saliency.case import Case, CellScores, click_scores
 from foveal.evaluation.kinds.saliency.map_measures import mask_values, worst_mask_values
-from foveal.evaluation.kinds.saliency.measures import agreement, object_agreement, worst_agreement
+from foveal.evaluation.kinds.saliency.measures import METRICS, agreement, object_agreement, worst_agreement
 from foveal.evaluation.kinds.saliency.pool import other_clicks
 from foveal.evaluation.maps.kind import map_of
 from foveal.evaluation.maps.sight import Sight
@@ -87,20 +87,24 @@ class Scorer:
             scores = predicted.scores - predicted.scores.min()
             return self._score_map(case.grid.paint((scores * (255 / (scores.max() or 1))).astype(np.float32))), ""
         if role == "ceiling" and (halves := self.sight.halves(case.seed)):
-            return self._fixations_of(halves[1]).score(field), ""
+            return self._score_clicks(field, self._fixations_of(halves[1])), ""
         if id(field) not in self._scored_maps:
             picture = "" if role == "baseline" else store_map_picture(self.sight.run, field)
             self._scored_maps[id(field)] = field, self._score_map(field), picture
         return self._scored_maps[id(field)][1:]
 
     def _score_map(self, field: Array) -> dict[str, Any]:
-        values = self._fixations.score(field) if self.has_clicks else {}
+        values = self._score_clicks(field, self._fixations) if self.has_clicks else {}
         return values | (mask_values(self._mask.score(cv2.convertScaleAbs(field))) if self.masks else {})
+
+    def _score_clicks(self, field: Array, fixations: metrics.Fixations) -> dict[str, float]:
+        return fixations.score(field) | METRICS.measure(field, fixations.points)
 
     def _worst(self, cells: CellTruth) -> dict[str, Any]:
         values = worst_mask_values() if self.masks else {}
         if self.has_clicks:
-            values |= self._fixations.worst() | worst_agreement(cells.clicks, cells.halves, len(self.masks))
+            values |= self._fixations.worst() | METRICS.worst()
+            values |= worst_agreement(cells.clicks, cells.halves, len(self.masks))
         return values
 
     def _fixations_of(self, points: Array) -> metrics.Fixations:
