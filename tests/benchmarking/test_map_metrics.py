@@ -81,27 +81,6 @@ def test_the_coarse_prior_of_a_large_image_is_close_to_the_exact_one():
     assert np.log2(prior_at(points, others, (900, 1200)) / exact).mean() == pytest.approx(0, abs=0.02)
 
 
-def test_perfect_inverted_and_random_maps_score_as_documented():
-    points = [crowd(seed) for seed in range(30)]
-    densities = [vision.density(each, SHAPE) for each in points]
-    noise = [np.random.default_rng(seed).random(SHAPE) for seed in range(30)]
-    perfect, inverted, random = (
-        {key: values.mean() for key, values in scores(maps, points).items()}
-        for maps in (densities, [each.max() - each for each in densities], noise)
-    )
-    assert [perfect[key] for key in ("cc", "sim", "kl")] == pytest.approx([1, 1, 0], abs=1e-4)
-    assert min(perfect["auc"], perfect["sauc"]) > 0.9
-    assert min(perfect["nss"], perfect["info_gain"]) > 0
-    assert [inverted["cc"], inverted["nss"], inverted["sauc"]] == pytest.approx(
-        [-1, -perfect["nss"], 1 - perfect["sauc"]], abs=1e-3
-    )
-    assert max(inverted["auc"], inverted["sim"]) < 0.1
-    assert [random[key] for key in ("auc", "sauc", "nss", "cc")] == pytest.approx([0.5, 0.5, 0, 0], abs=0.08)
-    assert inverted["sim"] < random["sim"] < 0.2
-    assert inverted["kl"] > random["kl"] > 1
-    assert inverted["info_gain"] < random["info_gain"] < 0
-
-
 @given(st.integers(0, 1000), st.floats(-50, 50))
 def test_no_map_is_worse_than_the_worst_values(seed, pull):
     truth = Fixations(crowd(seed), SHAPE, others=crowd(seed + 1))

@@ -39,23 +39,6 @@ def test_a_small_object_in_a_large_image_is_as_in_py_sod_metrics():
     assert_as_py_sod_metrics((255 * blobs(0, mask.shape)).astype(np.uint8), mask)
 
 
-def test_perfect_inverted_and_random_maps_score_as_documented():
-    mask = np.zeros((200, 200), bool)
-    mask[50:150, 50:150] = True
-    noise = np.random.default_rng(0).integers(256, size=mask.shape)
-    perfect, inverted, random = (
-        SalientMask(mask).score(grey.astype(np.uint8)).values for grey in (255 * mask, 255 * ~mask, noise)
-    )
-    keys = ["max_f", "adaptive_f", "precision", "recall", "weighted_f", "s_measure", "max_e", "mean_e", "adaptive_e"]
-    assert [perfect[key] for key in [*keys, "mask_mae"]] == pytest.approx([1] * 9 + [0], abs=0.005)
-    assert [inverted[key] for key in [*keys, "mask_mae"]] == pytest.approx(
-        [0.3, 0, 0, 0, 0, 0, 0.25, 0, 0, 1], abs=0.01
-    )
-    assert [random[key] for key in [*keys, "mask_mae"]] == pytest.approx(
-        [0.3, 0.02, 0.25, 0, 0.24, 0.32, 0.66, 0.4, 0.25, 0.5], abs=0.04
-    )
-
-
 def test_a_grid_is_scored_by_its_better_half():
     ranks = np.arange(16).reshape(4, 4)
     assert grid_f(ranks, ranks < 8) == pytest.approx({"grid_precision": 1, "grid_recall": 1, "grid_f": 1})

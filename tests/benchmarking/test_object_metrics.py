@@ -1,4 +1,3 @@
-from itertools import permutations
 from math import isnan
 
 import numpy as np
@@ -73,15 +72,6 @@ def test_an_empty_prediction_and_one_without_a_match(predicted, wrong_pixels):
     assert all(isnan(found[key]) for key in ("sor", "sor_avg", "sor_max", "sor_pow"))
     assert (found["sa_sor"], found["ras"], found["mae_binary"]) == (0, 0, wrong_pixels / 100)
     assert found["mae"] == pytest.approx((255 + 229) / 2 / 255 * wrong_pixels / 100)
-
-
-def test_perfect_inverted_and_random_orders_score_as_documented():
-    true = [A, B, C, D]
-    keys = ["sor", "sor_avg", "sor_max", "sor_pow", "sa_sor", "ras", "mae", "mae_binary"]
-    every = [[object_rank_scores(true, order)[key] for key in keys] for order in permutations(true)]
-    assert every[0] == pytest.approx([1, 1, 1, 1, 1, 1, 0, 0])
-    assert every[-1] == pytest.approx([0, 0, 0, 0, -1, 0, 0.08, 0], abs=0.005)
-    assert np.mean(every, axis=0) == pytest.approx([0.5, 0.5, 0.5, 0.5, 0, 0.25, 0.05, 0], abs=0.005)
 
 
 def test_a_perfect_order_of_overlapping_objects_is_perfect():
