@@ -8,6 +8,7 @@ from foveal.vision.inpainting import inpaint
 from foveal.vision.itti import itti
 from foveal.vision.patches import Patches, select_patches
 from foveal.vision.sara import SaraRanking, sara
+from foveal.vision.selection import select_object
 
 __all__ = [
     "Grid",
@@ -20,6 +21,7 @@ __all__ = [
     "itti",
     "rank_cells",
     "sara",
+    "select_object",
     "select_patches",
     "tiers",
 ]

@@ -149,6 +149,7 @@ def test_the_studys_tables_follow_from_the_exported_results(reconstruct, researc
     assert paired.verdict == "no clear difference"  # Three images cannot give p < 0.05.
     assert all(len(sheet(name, "by=nonsense&rate=0&budget=nan")) for name in SHEETS)
     assert len(csv_rows(downloaded(researcher.get(f"/runs/{run.pk}/export/rates.csv")))) == 8
+    assert len(csv_rows(downloaded(researcher.get(f"/runs/{run.pk}/export/standings.csv")))) == 3
 
     result, stranger = results(run).first(), member(None)
     paths = [

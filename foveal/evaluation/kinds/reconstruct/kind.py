@@ -120,10 +120,10 @@ class Reconstruct(RunKind):
 KIND = Reconstruct()
 
 
-def _register(name: str, title: str) -> None:
-    formats = as_table(lambda run: SHEETS[name](Report(run, {})).table())
+def _register(name: str, title: str, sheet: str) -> None:
+    formats = as_table(lambda run: SHEETS[sheet](Report(run, {})).table())
     register_export(Run, name, title, formats, lambda run: "study" in run.summary)
 
 
-_register("rates", "Rate and fidelity")
-_register("ranks", "Ranks of the patch methods")
+_register("rates", "Rate and fidelity", "rates")
+_register("standings", "Ranks of the patch methods", "ranks")
