@@ -83,7 +83,7 @@ def work(project):
 def services():
     if not (postgres_folder() and shutil.which("redis-server")):
         pytest.skip("PostgreSQL and Redis are not installed.")
-    with running_services() as started:
+    with running_services(fsync=False) as started:
         yield started
 
 
@@ -94,17 +94,29 @@ def migrated_home(tmp_path_factory):
     return deployment.home
 
 
+@pytest.fixture(scope="session")
+def new_database(tmp_path_factory, services):
+    """Makes a migrated PostgreSQL database, and returns its URL."""
+    postgres, _ = services
+    Deployment(tmp_path_factory.mktemp("migrated"), DATABASE_URL=(url := postgres.new_database())).run("migrate")
+    return lambda: postgres.new_database(copy_of=url)
+
+
 @pytest.fixture
-def embedded(tmp_path, migrated_home):
+def embedded(request, tmp_path):
+    """With no configuration, unless --database gives it PostgreSQL."""
     with Deployment(tmp_path) as deployment:
-        shutil.copytree(migrated_home, deployment.home)
+        if request.config.getoption("database") == "postgresql" and not request.node.get_closest_marker("sqlite"):
+            deployment.environment["DATABASE_URL"] = request.getfixturevalue("new_database")()
+        else:
+            shutil.copytree(request.getfixturevalue("migrated_home"), deployment.home)
         yield deployment
 
 
 @pytest.fixture
-def on_services(tmp_path, services):
-    postgres, redis = services
-    with Deployment(tmp_path, DATABASE_URL=postgres.new_database(), REDIS_URL=redis.new_database()) as deployment:
+def on_services(tmp_path, services, new_database):
+    _, redis = services
+    with Deployment(tmp_path, DATABASE_URL=new_database(), REDIS_URL=redis.new_database()) as deployment:
         yield deployment
 
 

@@ -1,11 +1,14 @@
-"""Install Chromium, PostgreSQL and Redis where they are missing and apt allows it."""
+"""Install the programs that tests need, where they are missing and apt or micromamba allows it."""
 
 import os
 import shutil
 import subprocess
 import sys
 
-from tests.harness.programs import chromium, postgres_folder
+from tests.harness.programs import PROGRAMS, chromium, postgres_folder, program
+
+# Debian's are too old, or start a service on port 80.
+FROM_CONDA_FORGE = {"caddy": "caddy", "docker-compose": "docker-compose"}
 
 if __name__ == "__main__":
     found = {"chromium": chromium(), "postgresql": postgres_folder(), "redis-server": shutil.which("redis-server")}
@@ -17,3 +20,8 @@ if __name__ == "__main__":
         subprocess.run([*apt, "install", "--yes", "--no-install-recommends", *missing], check=True)
     elif "chromium" in missing:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+
+    missing = [package for name, package in FROM_CONDA_FORGE.items() if not program(name)]
+    if missing and shutil.which("micromamba"):
+        verb = "install" if PROGRAMS.is_dir() else "create"
+        subprocess.run(["micromamba", verb, "-qy", "-p", PROGRAMS, "-c", "conda-forge", *missing], check=True)

@@ -11,7 +11,20 @@ ABSENT = {"shared": not SHARED.is_dir(), "gpu": not shutil.which("nvidia-smi")}
 left_out = dict.fromkeys(ABSENT, 0)
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite: its `embedded` stays on SQLite under --database postgresql")
+    config.addinivalue_line("markers", "database: set on every test whose database --database changes")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        fixtures = set(getattr(item, "fixturenames", ()))
+        if fixtures & {"deployment", "services"}:
+            item.add_marker("sqlite")
+        own = fixtures & {"db", "transactional_db"} or item.get_closest_marker("django_db")
+        if own or ("embedded" in fixtures and not item.get_closest_marker("sqlite")):
+            item.add_marker("database")
     for marker in (marker for marker, absent in ABSENT.items() if absent):
         dropped = [item for item in items if item.get_closest_marker(marker)]
         items[:] = [item for item in items if item not in dropped]

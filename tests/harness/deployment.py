@@ -20,7 +20,8 @@ from tests.harness.programs import ROOT, free_port, wait_until
 class Deployment:
     def __init__(self, folder, command=(sys.executable, "-m", "foveal"), **variables):
         self.folder, self.home, self.command = folder, folder / "home", list(command)
-        self.environment = os.environ | {"FOVEAL_HOME": str(self.home), "PYTHONPATH": str(ROOT)} | variables
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("DATABASE_", "DJANGO_"))}
+        self.environment = inherited | {"FOVEAL_HOME": str(self.home), "PYTHONPATH": str(ROOT)} | variables
         self.port, self.processes = free_port(), []
         self.url = f"http://127.0.0.1:{self.port}"
 
@@ -48,16 +49,21 @@ class Deployment:
         assert "Traceback" not in done.stderr
         return done.stderr.splitlines()[-1]
 
-    def start(self, *arguments):
-        """Start a command that keeps running, and wait until it says so. Its output is in `process.log`."""
+    def spawn(self, *arguments):
+        """Start a command without waiting. Its output is in `process.log`."""
         log = self.folder / f"process-{len(self.processes)}.log"
         with log.open("w") as output:
             command = [*self.command, *map(str, arguments)]
             process = subprocess.Popen(command, env=self.environment, cwd=self.folder, stdout=output, stderr=output)
         process.log = log
         self.processes.append(process)
-        wait_until(lambda: process.poll() is not None or "Ctrl-C" in log.read_text(), 300)
-        assert process.poll() is None, log.read_text()
+        return process
+
+    def start(self, *arguments):
+        """Start a command that keeps running, and wait until it says so."""
+        process = self.spawn(*arguments)
+        wait_until(lambda: process.poll() is not None or "Ctrl-C" in process.log.read_text(), 300)
+        assert process.poll() is None, process.log.read_text()
         return process
 
     def serve(self, *options):

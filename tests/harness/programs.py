@@ -1,11 +1,18 @@
 import os
 import shutil
 import socket
+import sys
 import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 SHARED = Path(os.environ.get("FOVEAL_SHARED") or ROOT.parent / "shared")
+PROGRAMS = Path(sys.prefix, "programs")
+
+
+def program(name):
+    """One of those that `install_programs` takes from conda-forge."""
+    return shutil.which(name, path=PROGRAMS / "bin") or shutil.which(name)
 
 
 def chromium():

@@ -14,25 +14,34 @@ from tests.harness.programs import free_port, is_listening, postgres_folder, wai
 
 
 class Postgres:
-    def __init__(self, folder):
-        self.folder, self.port, self.numbers = folder, free_port(), itertools.count()
+    def __init__(self, folder, *, fsync=True, user="postgres", password_file=None):
+        self.folder, self.port, self.numbers, self.fsync = folder, free_port(), itertools.count(), fsync
         self.user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
         if self.user:
             shutil.chown(folder, self.user)
-        self._call("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C", "--no-sync")
+        self.login = f"{user}:{Path(password_file).read_text().strip()}" if password_file else user
+        access = ["--auth=scram-sha-256", f"--pwfile={password_file}"] if password_file else ["--auth=trust"]
+        self._call("initdb", *access, f"--username={user}", "--encoding=UTF8", "--locale=C", "--no-sync")
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync={self.fsync}"
         self._call("pg_ctl", "start", "--wait", "--log", self.folder / "log", "-o", options)
 
     def stop(self):
         self._call("pg_ctl", "stop", "--mode=immediate")
 
-    def new_database(self):
-        name, server = f"foveal_{next(self.numbers)}", f"postgresql://postgres@127.0.0.1:{self.port}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server}/{name}"
+    def new_database(self, copy_of="template1"):
+        """The URL of an empty database, or of a copy of the one at another URL."""
+        name = f"foveal_{next(self.numbers)}"
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
+        return self.url(name)
+
+    def url(self, database):
+        return f"postgresql://{self.login}@127.0.0.1:{self.port}/{database}"
+
+    def execute(self, statement):
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
     def _call(self, program, *arguments):
         command = [postgres_folder() / program, "--pgdata", self.folder / "data", *arguments]
@@ -57,9 +66,10 @@ class Redis:
 
 
 @contextmanager
-def running_services():
+def running_services(*, fsync=True):
+    """Without fsync, PostgreSQL still survives its own crash, though not the machine's."""
     with tempfile.TemporaryDirectory(prefix="foveal-postgres-") as folder:
-        postgres, redis = Postgres(Path(folder)), Redis()
+        postgres, redis = Postgres(Path(folder), fsync=fsync), Redis()
         postgres.start()
         try:
             redis.start()
