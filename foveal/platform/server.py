@@ -29,4 +29,9 @@ if __name__ == "__main__":
         interface=Interfaces.WSGI,
         blocking_threads=THREADS,
         log_level=LogLevels.error,
+        log_dictconfig={
+            "formatters": {"structured": {"()": "foveal.platform.logs.Formatter"}},
+            "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "structured"}},
+            "loggers": {"_granian": {"handlers": ["stderr"], "propagate": False}},
+        },
     ).serve()

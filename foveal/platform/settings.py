@@ -5,7 +5,7 @@ import secrets
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
@@ -15,7 +15,7 @@ from foveal import __version__
 
 
 def _positive(name: str, default: float) -> float:
-    text = os.environ.get(name, str(default))
+    text = os.environ.get(name) or str(default)
     if not text.replace(".", "", 1).isdecimal() or float(text) <= 0:
         raise ImproperlyConfigured(f"{name} must be a number above 0, not {text!r}.")
     return float(text)
@@ -26,6 +26,24 @@ def _url(name: str, *schemes: str) -> str:
     if url and urlsplit(url).scheme not in schemes:
         raise ImproperlyConfigured(f"{name} must start with {' or '.join(f'{scheme}://' for scheme in schemes)}.")
     return url
+
+
+def _choice(name: str, *choices: str) -> str:
+    if (text := os.environ.get(name, "").lower() or choices[0]) not in choices:
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join(choices)}, not {text!r}.")
+    return text
+
+
+def _service_url(service: str, *schemes: str) -> str:
+    url, file = _url(f"{service}_URL", *schemes), os.environ.get(f"{service}_PASSWORD_FILE")
+    if not (url and file):
+        return url
+    try:
+        password = quote(Path(file).read_text().strip(), safe="")
+    except OSError as error:
+        raise ImproperlyConfigured(f"{service}_PASSWORD_FILE ({file}) cannot be read: {error.strerror}.") from error
+    parts = urlsplit(url)
+    return parts._replace(netloc=f"{parts.username or ''}:{password}@{parts.netloc.rpartition('@')[2]}").geturl()
 
 
 def _stored_secret(path: Path) -> str:
@@ -45,12 +63,15 @@ except OSError as error:
 
 DEBUG = False
 PUBLIC_URL = _url("FOVEAL_URL", "http", "https").rstrip("/")
-REDIS_URL = _url("REDIS_URL", "redis", "rediss")
+if urlsplit(PUBLIC_URL).path:
+    raise ImproperlyConfigured("FOVEAL_URL cannot have a path. Give Foveal a host name or a port of its own.")
+REDIS_URL = _service_url("REDIS", "redis", "rediss")
 LEASE_SECONDS = _positive("FOVEAL_LEASE_SECONDS", 15)
 
 DATABASES: dict[str, Any]
-if _database_url := _url("DATABASE_URL", "postgres", "postgresql"):
+if _database_url := _service_url("DATABASE", "postgres", "postgresql"):
     DATABASES = {"default": dj_database_url.parse(_database_url, conn_max_age=None, conn_health_checks=True)}
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 else:
     DATABASES = {
         "default": {
@@ -89,6 +110,8 @@ INSTALLED_APPS = [
     "foveal.frontend",
 ]
 MIDDLEWARE = [
+    "foveal.workers.health.HealthMiddleware",
+    "foveal.platform.logs.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "foveal.platform.middleware.ContentPolicyMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -134,13 +157,17 @@ LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_NAME = "foveal_session"
 CSRF_COOKIE_NAME = "foveal_csrf"
 
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, os.environ.get("FOVEAL_HOSTS", "").split(","))]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("FOVEAL_HOSTS", "").replace(",", " ").split()]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https:"):
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+# These ask for HSTS on subdomains and in browsers' preload lists, which would bind hosts that are not Foveal's.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 MEDIA_ROOT = HOME / "files"
 STORAGES = {
@@ -175,12 +202,12 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "/static/icon.svg",
 }
 
+_log_level = _choice("FOVEAL_LOG_LEVEL", "warning", "info", "error").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"structured": {"()": "foveal.platform.logs.Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "structured", "level": _log_level}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Django warns of every 4xx with its path, and some paths hold secrets.
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "foveal": {"level": _log_level}},
 }

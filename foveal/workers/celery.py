@@ -1,8 +1,14 @@
 """The Celery app: Redis where it is configured, and otherwise a folder."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from celery import Celery, Task
 from django.conf import settings
 from django.db import close_old_connections
+
+logger = logging.getLogger(__name__)
 
 app = Celery("foveal", fixups=[])
 app.conf.update(
@@ -16,7 +22,7 @@ app.conf.update(
 )
 if settings.REDIS_URL:
     app.conf.broker_url = settings.REDIS_URL
-    app.conf.broker_transport_options = {"max_retries": 0, "socket_connect_timeout": 2}
+    app.conf.broker_transport_options = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
 else:
     folder = settings.HOME / "queue"
     (folder / "messages").mkdir(parents=True, exist_ok=True)
@@ -31,13 +37,23 @@ else:
 
 @app.task(name="foveal.work_on_chunk", bind=True)  # type: ignore[untyped-decorator]
 def work_on_chunk(task: Task, chunk_id: int) -> None:
-    close_old_connections()
-    task.app.runner.work(chunk_id)
+    with _fresh_connection():
+        task.app.runner.work(chunk_id)
 
 
 @app.task(name="foveal.do_errand")  # type: ignore[untyped-decorator]
 def do_errand(errand_id: int) -> None:
     from foveal.workers import errands
 
-    close_old_connections()
-    errands.do_errand(errand_id)
+    with _fresh_connection():
+        errands.do_errand(errand_id)
+
+
+@contextmanager
+def _fresh_connection() -> Iterator[None]:
+    try:
+        close_old_connections()
+        yield
+    except Exception:
+        # Celery would log the exception's message. A chunk comes back by itself once its lease has lapsed.
+        logger.exception("A task was dropped.")

@@ -1,6 +1,7 @@
 """Commands that keep the site and workers running."""
 
 import os
+import socket
 from collections.abc import Callable, Sequence
 
 import click
@@ -10,6 +11,7 @@ from foveal.platform.errors import FovealError
 from foveal.platform.processes import Child, children, keep_alive
 from foveal.platform.projects import operator
 from foveal.platform.site import start_site
+from foveal.workers.models import Worker
 from foveal.workers.stages import CPU, GPU, INTERACTIVE, QUEUES
 
 DEFAULT_PROCESSES = min(os.cpu_count() or 1, 4)
@@ -55,8 +57,13 @@ def serve(host: str, port: int, workers: bool) -> None:
 @click.command()
 @click.option("--queues", default=",".join(QUEUES), show_default=True)
 @click.option("--processes", type=click.IntRange(1), default=DEFAULT_PROCESSES, help="How many serve the cpu queue.")
-def worker(queues: str, processes: int) -> None:
+@click.option("--check", is_flag=True, help="Start nothing, and fail unless a worker on this machine is alive.")
+def worker(queues: str, processes: int, check: bool) -> None:
     """Start workers, and restart any that die."""
+    if check:
+        if not Worker.alive().filter(name__startswith=f"{socket.gethostname()}:").exists():
+            raise FovealError("No worker on this machine is alive.")
+        return
     names = [name.strip() for name in queues.split(",")]
     if unknown := set(names) - set(QUEUES):
         raise FovealError(f"There is no queue called {min(unknown)!r}. Choose from {', '.join(QUEUES)}.")

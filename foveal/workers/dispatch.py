@@ -28,12 +28,10 @@ def dispatch(job: Job) -> None:
 
 
 def publish(task: str, ids: list[int], queue: str) -> None:
-    from kombu.exceptions import KombuError
-
     from foveal.workers.celery import app
 
     try:
         for each in ids:
             app.tasks[task].apply_async([each], queue=queue, retry=False)
-    except (KombuError, OSError) as error:
-        logger.warning("The queue cannot be reached: %s", error)
+    except Exception:
+        logger.warning("The queue cannot be reached.", exc_info=True)

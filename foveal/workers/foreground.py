@@ -3,10 +3,12 @@
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from uuid import uuid4
 
-from django.db import connection
+from django.db import OperationalError, connection
 from tqdm import tqdm
 
 from foveal.platform.errors import FovealError
@@ -17,6 +19,7 @@ from foveal.workers.runner import Runner
 from foveal.workers.stages import GPU
 
 POLL_SECONDS = 0.02
+PATIENCE_SECONDS = 60
 
 
 def run_in_foreground(start: Callable[[str], Job], *, quiet: bool = False) -> Job:
@@ -28,8 +31,9 @@ def run_in_foreground(start: Callable[[str], Job], *, quiet: bool = False) -> Jo
     runner, ended = Runner([queue]), threading.Event()
     try:
         job = start(queue)
+        outages: list[OperationalError] = []
         threads = [
-            threading.Thread(target=_work, args=(runner, job.pk, index, ended), daemon=True)
+            threading.Thread(target=_work, args=(runner, job.pk, index, ended, outages), daemon=True)
             for index in range(min(os.cpu_count() or 1, 8))
         ]
         try:
@@ -41,41 +45,60 @@ def run_in_foreground(start: Callable[[str], Job], *, quiet: bool = False) -> Jo
             raise
         for thread in threads:
             thread.join()
+        if outages:
+            raise outages[0]
+        job.refresh_from_db()
+    except OperationalError as error:
+        raise FovealError(f"The database cannot be used: {error}") from error
     finally:
         ended.set()
-        runner.stop()
-    job.refresh_from_db()
+        with suppress(OperationalError):
+            runner.stop()
     if job.state != Job.State.DONE:
         raise FovealError(job.error or f"The job was {job.state if job.ended_at else 'interrupted'}.")
     return job
 
 
-def _work(runner: Runner, job_id: int, index: int, ended: threading.Event) -> None:
-    waiting = Chunk.objects.filter(job=job_id, state=Chunk.State.WAITING).order_by("pk").values_list("pk", "queue")
-    idle = 0
+def _work(runner: Runner, job_id: int, index: int, ended: threading.Event, outages: list[OperationalError]) -> None:
+    idle, failing_since = 0, 0.0
     try:
-        while not ended.is_set():
-            chunk_id, queue = waiting.first() or (0, "")
-            # Models use every core, so one thread takes their chunks, and none if a worker already holds them.
-            if chunk_id and (queue != GPU or not (index or Worker.count_serving(GPU))):
-                runner.work(chunk_id)
-                idle = 0
-            elif Job.objects.filter(pk=job_id, state=Job.State.RUNNING).exists():
-                idle += 1
-                ended.wait(POLL_SECONDS * min(1 + idle / 10, 15))
-            else:
-                return
+        while not ended.wait(POLL_SECONDS * min(1 + idle / 10, 15) if idle else 0):
+            try:
+                idle = 0 if _do_a_chunk(runner, job_id, takes_models=index == 0) else idle + 1
+                if idle and not Job.objects.filter(pk=job_id, state=Job.State.RUNNING).exists():
+                    return
+                failing_since = 0
+            except OperationalError as error:
+                connection.close()
+                idle, failing_since = idle + 1, failing_since or time.monotonic()
+                if time.monotonic() - failing_since > PATIENCE_SECONDS:
+                    outages.append(error)
+                    return
     finally:
         ended.set()
         connection.close()
+
+
+def _do_a_chunk(runner: Runner, job_id: int, *, takes_models: bool) -> bool:
+    waiting = Chunk.objects.filter(job=job_id, state=Chunk.State.WAITING).order_by("pk").values_list("pk", "queue")
+    chunk_id, queue = waiting.first() or (0, "")
+    # Models use every core, so one thread takes their chunks, and none if a worker already holds them.
+    if not chunk_id or (queue == GPU and (not takes_models or Worker.count_serving(GPU))):
+        return False
+    runner.work(chunk_id)
+    return True
 
 
 def _show_progress(job: Job, ended: threading.Event, quiet: bool) -> None:
     with tqdm(desc=job.stage_title, leave=False, disable=quiet or None) as bar:
         announced = ""
         while not ended.wait(0.2):
-            job.refresh_from_db()
-            progress = progress_of(job)
+            try:
+                job.refresh_from_db()
+                progress = progress_of(job)
+            except OperationalError:
+                connection.close()
+                continue
             if job.stage_title != announced:
                 announced = job.stage_title
                 bar.set_description(announced, refresh=False)

@@ -1,5 +1,6 @@
 """The life of a job: start, move from stage to stage, end, cancel and retry."""
 
+import logging
 from collections.abc import Sequence
 from functools import partial
 
@@ -12,12 +13,15 @@ from foveal.workers.dispatch import dispatch
 from foveal.workers.models import Chunk, Job
 from foveal.workers.stages import JOB_KINDS, stages_of
 
+logger = logging.getLogger(__name__)
+
 
 @transaction.atomic
 def start_job(*, project: Project, kind: str, title: str, subject_id: int, private_queue: str = "") -> Job:
     job = Job.objects.create(
         project=project, kind=kind, title=title, subject_id=subject_id, private_queue=private_queue
     )
+    _log_state(job)
     open_stage(job, 0)
     return job
 
@@ -51,7 +55,12 @@ def end_job(job: Job, state: Job.State, error: str = "") -> None:
     job.save()
     job.chunks.all().delete()
     job.log.create(text=f"{state.label}. {error}".strip())
+    _log_state(job)
     transaction.on_commit(partial(JOB_KINDS[job.kind].on_end, job))
+
+
+def _log_state(job: Job) -> None:
+    logger.info("Job", extra={"job": job.pk, "kind": job.kind, "state": job.state})
 
 
 @transaction.atomic

@@ -1,9 +1,10 @@
 """The life of a chunk: claimed by one worker, then committed once or given back."""
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -11,6 +12,8 @@ from foveal.workers.dispatch import dispatch
 from foveal.workers.jobs import add_chunks, end_job, lock_job, open_stage
 from foveal.workers.models import Chunk, Failure, Job, lease_end
 from foveal.workers.stages import Stage, stages_of
+
+logger = logging.getLogger(__name__)
 
 ATTEMPTS = 3
 
@@ -53,6 +56,7 @@ def give_back(chunk: Chunk, reason: str) -> None:
 
     def change(job: Job) -> None:
         job.log.create(text=f"{job.stage_title}: {reason}")
+        logger.warning("A chunk was given back.", extra={"job": job.pk, "chunk": chunk.pk, "attempt": chunk.attempt})
         if chunk.size > 1:
             # Split it, so that an item which kills its process fails alone.
             held(chunk).delete()
@@ -61,9 +65,21 @@ def give_back(chunk: Chunk, reason: str) -> None:
             held(chunk).update(state=Chunk.State.WAITING, expires_at=None)
             dispatch(job)
         else:
-            _complete(job, chunk, stages_of(job)[job.stage], {}, {chunk.items[0]: f"{reason} Tried {ATTEMPTS} times."})
+            _give_up(job, chunk, f"{reason.rstrip('.')}. Tried {ATTEMPTS} times.")
 
     _while_held(chunk, change)
+
+
+def _give_up(job: Job, chunk: Chunk, reason: str) -> None:
+    try:
+        with transaction.atomic():
+            _complete(job, chunk, stages_of(job)[job.stage], {}, {chunk.items[0]: reason})
+    except OperationalError:
+        raise
+    except Exception:
+        # The fault is in the job and not in one item, so it would come back for ever.
+        logger.exception("A job cannot go on.", extra={"job": job.pk})
+        end_job(job, Job.State.FAILED, reason)
 
 
 def _complete(job: Job, chunk: Chunk, stage: Stage[Any], outputs: dict[int, Any], failures: dict[int, str]) -> None:

@@ -1,5 +1,6 @@
 """Doing chunks in this process, while a heartbeat keeps their leases."""
 
+import errno
 import logging
 import os
 import socket
@@ -26,6 +27,7 @@ from foveal.workers.sweeper import sweep
 logger = logging.getLogger(__name__)
 
 BEATS_PER_LEASE = 5
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Runner:
@@ -34,6 +36,7 @@ class Runner:
         self._holds_models = GPU in queues or INTERACTIVE in queues
         self.worker = Worker(name=f"{socket.gethostname()}:{os.getpid()}", queues=list(queues))
         self._report()
+        logger.info("A worker started.", extra={"queues": queues})
         self._deadlines: dict[Chunk, float] = {}
         self._stopped = threading.Event()
         self._heartbeat = threading.Thread(target=self._beat_until_stopped, daemon=True)
@@ -101,6 +104,8 @@ def _compute(stage: Stage[Any], items: Sequence[int]) -> tuple[dict[int, Any], d
         except (DatabaseError, ModelError):
             raise
         except Exception as error:
+            if isinstance(error, OSError) and error.errno in NO_ROOM:
+                raise FovealError("The disk is full. Ask the operator to free some space, then try again.") from error
             failures[item] = explain(error)
     return outputs, failures
 
