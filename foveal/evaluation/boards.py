@@ -51,7 +51,9 @@ class Board:
     @property
     def launch_query(self) -> str:
         """Fills in the launch form so that the new run joins this board."""
-        return urlencode({name: self.run.parameters[name] for name in self.kind.truth_parameters} | self.settings)
+        images = {"subset": self.run.subset_id or "", "limit": self.run.entries.count()}
+        truth = {name: self.run.parameters[name] for name in self.kind.truth_parameters}
+        return urlencode(images | truth | self.settings)
 
     @property
     def tables(self) -> dict[str, tuple[str, ...]]:

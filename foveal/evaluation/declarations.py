@@ -1,9 +1,9 @@
 """Parameters, methods and metrics. Forms, the API, the command line and the docs all come from these."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import nan
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 from django import forms
@@ -14,6 +14,7 @@ from foveal.metrics.statistics import Pool
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Choices = Sequence[tuple[str, str]]
+Role = Literal["method", "baseline", "ceiling"]
 Value = bool | int | float | str
 
 
@@ -77,7 +78,7 @@ class Method:
     parameters: tuple[Parameter, ...] = ()
     needs: tuple[str, ...] = ()
     """Traits without which an image's values are undefined."""
-    role: Literal["method", "baseline", "ceiling"] = "method"
+    role: Role = "method"
     by_default: bool | Callable[[], bool] = True
 
     def arguments(self, parameters: dict[str, Any]) -> dict[str, Any]:
@@ -93,6 +94,11 @@ class Methods(dict[str, Method]):
             return function
 
         return register
+
+    def joined(self, others: Iterable[Method]) -> "Methods":
+        """With those of `others` whose names are free. Baselines come after methods, and the ceiling last."""
+        every = [*self.values(), *(each for each in others if each.name not in self)]
+        return Methods({each.name: each for each in sorted(every, key=lambda each: get_args(Role).index(each.role))})
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from foveal.evaluation.summaries import report
 from foveal.platform.errors import FovealError
 from foveal.vision.masks import encode_mask
 from tests.benchmarking.boxes import BOXES, box_dataset, box_masks, values
+from tests.datasets.samples import assr_files
 
 
 def ids_of(image, labels):
@@ -76,3 +77,10 @@ def test_detected_objects_are_matched_to_the_true_ones_and_join_the_same_board(i
         assert (estimates["ras"]["value"], estimates["ras"]["images"]) == (pytest.approx(5 / 18), 6)
     launch("object-rank", dataset, ["sara"])
     assert {"sara", "sara (objects=found)"} < set(boards_of(dataset)[0].configurations)
+
+
+def test_on_assr_every_object_is_a_candidate_and_only_the_salient_ones_are_true(import_files, launch):
+    run = launch("object-rank", import_files(assr_files()).dataset, ["size"])
+    # By size the order is 2, 3, 1. The true orders are 3, 1 and 1, 2.
+    results = run.configurations.get().results.order_by("image__path")
+    assert [(each.values["sor"], each.values["ras"]) for each in results] == [(1, 0), (0, 0)]

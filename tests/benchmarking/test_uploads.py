@@ -84,6 +84,7 @@ def test_maps_as_people_save_them_score_alike(boxes, launch):
     forms = {
         "png": lambda grey: encoded(grey),
         "PNG": lambda grey: encoded(np.dstack([grey] * 3)),
+        "webp": lambda grey: encoded(np.dstack([np.full_like(grey, 255)] * 3 + [grey]), "WEBP", lossless=True),
         "tif": lambda grey: encoded(grey.astype(np.float32) / 255, "TIFF"),
         "tiff": lambda grey: encoded(grey.astype(np.uint16) * 257, "TIFF"),
         "jpg": lambda grey: encoded(cv2.resize(grey, (256, 256)), "JPEG", quality=95),
@@ -95,7 +96,7 @@ def test_maps_as_people_save_them_score_alike(boxes, launch):
         )
         for end, save in forms.items()
     ]
-    assert [each["nss"] for each in found] == pytest.approx([found[0]["nss"]] * 5, rel=0.02)
+    assert [each["nss"] for each in found] == pytest.approx([found[0]["nss"]] * len(forms), rel=0.02)
 
 
 def test_an_uploaded_map_feeds_sara_and_orders_objects(boxes, launch):

@@ -9,13 +9,14 @@ import orjson
 from django.db.models import QuerySet
 
 from foveal.datasets.models import Dataset
+from foveal.datasets.reading.grey_maps import decode_map
 from foveal.evaluation import truth
 from foveal.evaluation.declarations import Parameter
 from foveal.evaluation.fields import listed
 from foveal.evaluation.kind import MORE_METRICS, Files, Query, RunKind
 from foveal.evaluation.leaderboard import leaderboard
 from foveal.evaluation.maps import learning, predictors, uploads
-from foveal.evaluation.maps.predictions import Predictions, decode_map, is_coco, read_predictions
+from foveal.evaluation.maps.predictions import Predictions, is_coco, read_predictions
 from foveal.evaluation.maps.sources import MAPS
 from foveal.evaluation.models import Configuration, Predictor, Result, Run
 from foveal.evaluation.neural import with_models
@@ -53,10 +54,7 @@ class MapKind(RunKind):
         if parameters["predictor"]:
             parameters["features_model"] = dataset.project.predictors.get(name=parameters["predictor"]).features_model
         if (parameters["predictor"] or parameters["save_as"]) and "learned" not in self._maps_read(methods, parameters):
-            self.add_learned(methods, parameters)
-
-    def add_learned(self, methods: list[str], parameters: dict[str, Any]) -> None:
-        methods.insert(0, "learned")
+            methods.insert(0, "learned")
 
     def _maps_read(self, methods: Sequence[str], parameters: Mapping[str, Any]) -> set[str]:
         takes_map = any("map" in self.parameters_of(method, parameters) for method in methods)

@@ -32,9 +32,9 @@ def _predictors(dataset: Dataset) -> Choices:
     return [("", "Fit to this dataset's clicks"), *((name, name) for name in names)]
 
 
-PREDICTOR = Parameter("predictor", "", "A saved predictor for `learned` to apply.", choices=_predictors)
-FIT_IMAGES = Parameter("fit_images", 150, "`learned` is fitted to at most so many images.", low=2, high=1000)
-SAVE_AS = Parameter("save_as", "", "Save what `learned` fits as a predictor of this name.")
+PREDICTOR = Parameter("predictor", "", "A saved predictor for the learned method to apply.", choices=_predictors)
+FIT_IMAGES = Parameter("fit_images", 150, "The learned method is fitted to at most so many images.", low=2, high=1000)
+SAVE_AS = Parameter("save_as", "", "Save what the learned method fits as a predictor of this name.")
 PARAMETERS = (PREDICTOR, ModelParameter(ROLE), FIT_IMAGES)
 
 

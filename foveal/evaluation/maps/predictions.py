@@ -7,22 +7,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import IO, Any, cast
 
-import cv2
-import numpy as np
 import orjson
 
 from foveal.datasets.models import Dataset
 from foveal.datasets.names import ImageNames, UnknownImageError, split_extension
-from foveal.datasets.reading.images import open_upright
 from foveal.datasets.reading.segmentations import segmentation_mask
 from foveal.datasets.reading.sources import Source
 from foveal.datasets.reading.text import read_json
 from foveal.platform.errors import FovealError
-from foveal.vision.arrays import Array
 
 MAX_JSON_BYTES = 256 * 2**20
 MAX_OBJECTS = 100
-GREY_TOLERANCE = 8  # Between the channels of a grey picture that a lossy format holds in colour.
 
 
 @dataclass
@@ -99,19 +94,3 @@ def _fields(result: Any) -> tuple[str, float, Any]:
     if not isinstance(score := result["score"], int | float) or not abs(score) < 1e300:
         raise FovealError("Its score is not a number.")
     return str(result["image_id"]), float(score), result["segmentation"]
-
-
-def decode_map(content: bytes) -> Array:
-    """An 8-bit picture as it is. One of 16 bits or of floats is scaled to a maximum of 255."""
-    picture = open_upright(content)
-    if picture.mode.startswith(("I", "F")):
-        values = np.asarray(picture, np.float32)
-        if not np.isfinite(values).all():
-            raise FovealError("The map holds values that are not numbers.")
-        values = values - min(values.min(), 0)
-        return np.asarray(values * (255 / (values.max() or 1)))
-    if picture.mode != "L":
-        red, green, blue = cv2.split(np.asarray(picture.convert("RGB")))
-        if max(cv2.absdiff(red, green).max(), cv2.absdiff(green, blue).max()) > GREY_TOLERANCE:
-            raise FovealError("The map is in colour. Save it as grey levels, with the most salient brightest.")
-    return np.asarray(picture.convert("L"))

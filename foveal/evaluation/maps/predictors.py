@@ -27,7 +27,7 @@ def check_name(project: Project, name: str) -> None:
 def save_predictor(*, run: Run, name: str) -> Predictor:
     """The mean of the folds' readouts."""
     if "fold_of" not in (fitted := run.pinned.get("learned", {})):
-        raise FovealError(f"{run} has not fitted `learned`, so it has no predictor to save.")
+        raise FovealError(f"{run} has not fitted the learned method, so it has no predictor to save.")
     lock_project(project := run.dataset.project)
     check_name(project, name := name.strip())
     return project.predictors.create(

@@ -8,9 +8,10 @@ import numpy as np
 import orjson
 
 from foveal.datasets.models import Image
+from foveal.datasets.reading.grey_maps import decode_map, decode_rank_map
 from foveal.evaluation.declarations import Parameter
 from foveal.evaluation.files import open_upload
-from foveal.evaluation.maps.predictions import decode_map, is_coco, read_predictions
+from foveal.evaluation.maps.predictions import is_coco, read_predictions
 from foveal.evaluation.models import Run
 from foveal.evaluation.stages import PinStage
 from foveal.platform.errors import FovealError
@@ -18,8 +19,6 @@ from foveal.platform.storage import read_file, write_file
 from foveal.vision.arrays import Array, Mask
 from foveal.vision.masks import decode_mask
 from foveal.vision.ordering import rank_levels
-
-MAX_RANK_LEVELS = 32
 
 PREDICTIONS = Parameter(
     "predictions",
@@ -94,13 +93,3 @@ def uploaded_order(run: Run, image: Image) -> tuple[list[Mask], Array | None]:
         raise MissingPredictionError(str(error)) from error
     ranks = cv2.resize(ranks, image.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     return [ranks == level for level in rank_levels(ranks)], ranks
-
-
-def decode_rank_map(content: bytes) -> Array:
-    ranks = cv2.convertScaleAbs(decode_map(content))
-    if (count := len(rank_levels(ranks))) > MAX_RANK_LEVELS:
-        raise FovealError(
-            f"The map has {count} grey levels, but a rank map has one per object. Save rank maps as PNG. "
-            "For saliency maps, choose “uploaded” as the map, not as a method."
-        )
-    return ranks

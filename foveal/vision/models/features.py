@@ -44,7 +44,7 @@ class PatchFeatures:
 
 ROLE = Role(
     "features",
-    "The model whose patch features `learned` reads",
+    "The model whose patch features the learned method reads",
     ("facebook/dinov2-small", "facebook/dinov2-base"),
     PatchFeatures,
 )

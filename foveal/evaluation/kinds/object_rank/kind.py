@@ -5,12 +5,12 @@ from typing import Any
 from django.db.models import QuerySet
 
 from foveal.datasets.models import Dataset, Image, ImageObject
-from foveal.evaluation.declarations import Preset
-from foveal.evaluation.fields import listed
+from foveal.datasets.reading.grey_maps import decode_rank_map
+from foveal.evaluation.declarations import Methods, Preset
 from foveal.evaluation.kind import Outcome, Query
 from foveal.evaluation.kinds.object_rank import truth
 from foveal.evaluation.kinds.object_rank.measures import METRICS, order_values, worst_values
-from foveal.evaluation.kinds.object_rank.methods import METHODS
+from foveal.evaluation.kinds.object_rank.methods import all_methods
 from foveal.evaluation.kinds.object_rank.pictures import LEGEND, store_rank_picture
 from foveal.evaluation.kinds.object_rank.scene import Prediction, Scene
 from foveal.evaluation.kinds.saliency.case import Case
@@ -22,6 +22,7 @@ from foveal.evaluation.maps.sight import Sight
 from foveal.evaluation.maps.sources import SEEDS
 from foveal.evaluation.models import Configuration, Result, Run, RunImage
 from foveal.evaluation.truth import CLICKS
+from foveal.platform.errors import FovealError
 from foveal.vision.ordering import REDUCTIONS
 
 VARIANTS = "Variants of SOR"
@@ -32,7 +33,6 @@ class ObjectRank(MapKind):
     title = "Object rank"
     description = "Put each image's objects in order of saliency, and score that against people's order."
     parameters = (truth.ORDER, truth.OBJECTS, truth.TRUE_OBJECTS, CLICKS, SEEDS, *uploads.PARAMETERS)
-    methods = METHODS
     metrics = METRICS
     leaderboard = ("sa_sor", "sor", "ras", "mae", "mae_binary")
     tables = {VARIANTS: ("sor", "sor_avg", "sor_max", "sor_pow")}
@@ -49,23 +49,26 @@ class ObjectRank(MapKind):
     truth_parameters = ("order", "true_objects", "clicks")
     urls = "foveal.evaluation.kinds.object_rank.pictures"
 
+    @property
+    def methods(self) -> Methods:  # type: ignore[override]
+        return all_methods()
+
     def needs_of(self, dataset: Dataset, parameters: Mapping[str, Any]) -> tuple[str, ...]:
         return () if truth.chosen_order(dataset, parameters.get("order", "")) else ("objects", "clicks")
 
     def complete(self, dataset: Dataset, methods: list[str], parameters: dict[str, Any]) -> None:
         super().complete(dataset, methods, parameters)
-        parameters["order"] = (
-            ground.name if (ground := truth.chosen_order(dataset, parameters["order"])) else truth.CLICKS
-        )
-
-    def add_learned(self, methods: list[str], parameters: dict[str, Any]) -> None:
-        parameters["map"] = list(dict.fromkeys(["learned", *listed(parameters["map"])]))
-        methods += [] if "map-pow" in methods else ["map-pow"]
+        ground = truth.chosen_order(dataset, parameters["order"])
+        parameters["order"] = ground.name if ground else truth.CLICKS
+        parameters["true_objects"] = "" if ground else parameters["true_objects"] or parameters["objects"]
 
     def check_picture(self, content: bytes, methods: Sequence[str]) -> None:
         super().check_picture(content, methods)
-        if "uploaded" in methods:
-            uploads.decode_rank_map(content)
+        try:
+            if "uploaded" in methods:
+                decode_rank_map(content)
+        except FovealError as error:
+            raise FovealError(f"{error} For saliency maps, choose “uploaded” as the map, not as a method.") from error
 
     def narrow(self, images: QuerySet[Image], parameters: Mapping[str, Any]) -> QuerySet[Image]:
         return truth.with_order(images, parameters)
@@ -78,14 +81,14 @@ class ObjectRank(MapKind):
         return truth.frozen_orders(run, super().ground_truth(run, image_ids))
 
     def score(self, run: Run, entry: RunImage, configurations: Sequence[Configuration]) -> Iterator[Outcome]:
-        scene = Scene(Sight(run, entry), entry.truth or {})
+        scene, methods = Scene(Sight(run, entry), entry.truth or {}), self.methods
 
         @cache
         def score_order(true: tuple[int, ...], predicted: tuple[int, ...]) -> dict[str, float]:
             return order_values(scene.masks(true), scene.masks(predicted))
 
         for each in configurations:
-            method, case = METHODS[each.method], Case(scene.sight, each.parameters)
+            method, case = methods[each.method], Case(scene.sight, each.parameters)
             try:
                 predicted = method.function(scene, case, **method.arguments(each.parameters))
             except uploads.MissingPredictionError as error:

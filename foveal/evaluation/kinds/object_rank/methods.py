@@ -98,3 +98,22 @@ def random(scene: Scene, case: Case) -> list[int]:
 @METHODS.declare("human", "One half of the participants or annotators, scored against the other half.", role="ceiling")
 def human(scene: Scene, case: Case) -> list[int] | None:
     return halves[0] if (halves := scene.halves(case.seed)) else None
+
+
+def _by_map(name: str, scene: Scene, case: Case, alpha: float, **_: Any) -> list[int]:
+    return map_pow(scene, case, name, alpha)
+
+
+def all_methods() -> Methods:
+    """Those above, and every other map under its own name."""
+    of_maps = (
+        replace(
+            each,
+            description=f"As map-pow, with the map {name}.",
+            function=partial(_by_map, name),
+            parameters=(*each.parameters, ALPHA),
+            by_default=False,
+        )
+        for name, each in MAPS.items()
+    )
+    return METHODS.joined(of_maps)

@@ -17,12 +17,13 @@ from foveal.vision.ordering import RANK_LEVELS, paint_ranks
 from foveal.vision.overlays import encode_png, shrink
 
 SIDE = 800
+VEIL = (150, 150, 150, 190)  # Keeps the background's own colours from being read as ranks.
 # Viridis, which is read by lightness alone as rank maps are.
 LEGEND = {"first": "#fde725", "second": "#5ec962", "third": "#21918c", "fourth": "#3b528b", "fifth": "#440154"}
 
 
 def rank_picture(image: Image, masks: Sequence[Mask]) -> bytes:
-    colours = np.zeros((256, 4), np.uint8)
+    colours = np.full((256, 4), VEIL, np.uint8)
     colours[list(RANK_LEVELS)] = [list(bytes.fromhex(f"{colour[1:]}ff")) for colour in LEGEND.values()]
     return encode_png(colours[shrink(paint_ranks(masks, image.shape), SIDE)])
 

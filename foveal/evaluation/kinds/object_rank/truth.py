@@ -44,7 +44,7 @@ def chosen_order(dataset: Dataset, name: str) -> GroundTruth | None:
 def with_order(images: QuerySet[Image], parameters: Mapping[str, Any]) -> QuerySet[Image]:
     if parameters["order"] == CLICKS:
         clicked = truth.with_chosen_clicks(images, parameters)
-        return truth.with_objects(clicked, parameters["true_objects"] or parameters["objects"])
+        return truth.with_objects(clicked, parameters["true_objects"])
     return images.filter(pk__in=GroundTruthImage.objects.filter(truth__name=parameters["order"]).values("image"))
 
 
@@ -56,7 +56,7 @@ def pin_order(run: Run) -> None:
         if ground.object_set:
             run.pinned["true_objects"] = truth.object_pin(ground.object_set, ground.object_version)
     else:
-        truth.pin_objects(run, named["true_objects"] or named["objects"], key="true_objects")
+        truth.pin_objects(run, named["true_objects"], key="true_objects")
     if named["objects"] or "true_objects" not in run.pinned:
         truth.pin_objects(run, named["objects"])
     else:

@@ -13,7 +13,6 @@ from foveal.evaluation.maps.sources import MAP, MAPS
 from foveal.vision.sara import centre_bias
 
 METHODS = Methods()
-ROLES = ("method", "baseline", "ceiling")
 
 
 def _weight(name: str, help: str) -> Parameter:
@@ -74,6 +73,4 @@ def cell_means(name: str, case: Case, **_: Any) -> CellScores:
 
 def all_methods() -> Methods:
     """Those above, and every other map by its mean in each cell."""
-    of_maps = [replace(each, function=partial(cell_means, name)) for name, each in MAPS.items() if name not in METHODS]
-    ordered = sorted([*METHODS.values(), *of_maps], key=lambda method: ROLES.index(method.role))
-    return Methods({method.name: method for method in ordered})
+    return METHODS.joined(replace(each, function=partial(cell_means, name)) for name, each in MAPS.items())
