@@ -5,6 +5,7 @@ Both run Stable Diffusion 2's architecture with random weights, which take as lo
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 import click
 import numpy as np
@@ -21,12 +22,17 @@ def measure(quick: bool) -> dict[str, float | str]:
 
     if not device().startswith("cuda"):
         raise click.ClickException("This benchmark needs a CUDA device.")
+    figures = race(random_pipeline(STABLE_DIFFUSION_2), images=BATCH * (1 if quick else 3))
+    return {"device": torch.cuda.get_device_name(), **figures}
+
+
+def race(pipeline: Any, *, images: int, steps: int = STEPS, side: int = SIDE) -> dict[str, float]:
+    import torch
+
     holes = np.ones((480, 640), bool)
     holes[160:320, 200:440] = False
-    tasks = [
-        Task(picture(seed, (640, 480)), holes, "a red square", seed) for seed in range(BATCH * (1 if quick else 3))
-    ]
-    pipeline, (width, height) = random_pipeline(STABLE_DIFFUSION_2).to(device()), working_size(holes.shape, SIDE)
+    tasks = [Task(picture(seed, (640, 480)), holes, "a red square", seed) for seed in range(images)]
+    pipeline, (width, height) = pipeline.to(device()), working_size(holes.shape, side)
     pipeline.set_progress_bar_config(disable=True)
 
     def plainly(steps: int) -> None:
@@ -38,14 +44,13 @@ def measure(quick: bool) -> dict[str, float | str]:
     def seconds_each(decode: Callable[[int], object]) -> float:
         decode(2)  # Lets CUDA choose its kernels. Both sides end by copying to the CPU, which waits for the device.
         start = time.perf_counter()
-        decode(STEPS)
+        decode(steps)
         return (time.perf_counter() - start) / len(tasks)
 
     theirs = seconds_each(plainly)
     decoder = Diffusion(pipeline)
-    ours = seconds_each(lambda steps: decoder.inpaint(tasks, steps=steps))
+    ours = seconds_each(lambda steps: decoder.inpaint(tasks, steps=steps, side=side))
     return {
-        "device": torch.cuda.get_device_name(),
         "batch": decoder.batch,
         "baseline_seconds": theirs,
         "foveal_seconds": ours,

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from skimage import data
 
+from benchmarks.decoder import race
 from foveal import metrics
 from foveal.datasets.files import read_pixels
 from foveal.evaluation.files import read_artefact
@@ -54,6 +55,17 @@ def test_pf_is_undefined_on_an_image_too_small_for_the_network(alexnet):
 @pytest.fixture
 def diffusion(inpainter):
     return inpainting.ROLE.build(locate(str(inpainter)))
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    """Threads only get in each other's way on networks this small."""
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(before)
 
 
 def tasks(count=3):
@@ -110,6 +122,14 @@ def test_the_batch_halves_when_memory_runs_out(diffusion):
     room = 0
     with pytest.raises(torch.OutOfMemoryError):
         diffusion.inpaint(tasks(), **QUICK)
+
+
+def test_the_decoder_benchmark_gives_both_sides_the_same_work():
+    pipeline, calls = checkpoints.random_pipeline(), []
+    pipeline.unet.register_forward_pre_hook(lambda unet, inputs: calls.append(tuple(inputs[0].shape)))
+    figures = race(pipeline, images=2, **QUICK)
+    assert figures["speedup"] == figures["baseline_seconds"] / figures["foveal_seconds"]
+    assert calls == [(2, 9, 8, 11)] * 12 + [(4, 9, 8, 11)] * 6  # Guidance doubles a batch, and PNDM adds a step.
 
 
 @pytest.mark.parametrize(("value", "flagged"), [(0.5, [True]), (0, None), (np.nan, None)])

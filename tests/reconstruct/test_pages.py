@@ -5,6 +5,7 @@ from tests.harness.browser import PHONE, scrolls_sideways
 from tests.reconstruct.checkpoints import real_alexnet
 from tests.samples import cots_files, csv_rows, write_files
 
+ALL_LOADED = "() => [...document.querySelectorAll('main img')].every((each) => each.naturalWidth)"
 HEATMAPS = ["Mean rank", "SD of rank", "Win rate", "Loss to the best", "From the mean"]
 CHARTS = [
     "PF against bytes",
@@ -60,9 +61,11 @@ def test_a_researcher_launches_a_study_and_opens_every_chart_table_and_picture(e
     expect(phone.locator(".chart .hm").first).to_be_attached()
     assert not scrolls_sideways(phone)
 
+    page.locator(".gallery").scroll_into_view_if_needed()
+    page.wait_for_function(ALL_LOADED)
     page.locator(".gallery a").first.click()
     expect(page.get_by_text("What was sent")).to_be_visible()
-    page.wait_for_function("() => [...document.querySelectorAll('main img')].every((each) => each.naturalWidth)")
+    page.wait_for_function(ALL_LOADED)
     assert page.locator("main svg rect").count() > 10
     page.get_by_label("Wipe between").fill("20")
     expect(page.get_by_alt_text("The reconstruction")).to_have_css("clip-path", "inset(0px 0px 0px 20%)")

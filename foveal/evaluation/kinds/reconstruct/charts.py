@@ -23,6 +23,7 @@ SYMBOLS = dict(zip(CUES, ("circle", "square", "diamond", "cross"), strict=True))
     "webp": "x",
     "avif": "triangle-up",
 }
+SHAPES = "Cues: ● entropy, ■ edge, ◆ saliency, ✚ mix."
 PROFILE_DASHES = ("solid", "dash", "dot")
 
 
@@ -75,10 +76,10 @@ def rate_curve(report: Report, key: str) -> Chart:
     ]
     caption = (
         "Higher and further left is better. Layered and the plain codecs get at most the bytes of fps+edge on each "
-        "image."
+        f"image. {SHAPES}"
     )
     layout = {"xaxis": _axis_of("bytes"), "yaxis": _axis_of(key), "height": 380}
-    return Chart(f"{METRICS[key].title} against bytes", caption, traces, layout)
+    return Chart(f"{METRICS[key].title} against bytes", caption, traces, layout, report.run.simulated)
 
 
 def boxes(report: Report) -> Chart:
@@ -97,15 +98,15 @@ def boxes(report: Report) -> Chart:
     ]
     layout = {"xaxis": _axis_of(report.metric.key), "showlegend": False, **_listing(list(report.means))}
     caption = "Boxes are quartiles, dashes means, and whiskers the extremes. Higher is better."
-    return Chart(f"Spread of {report.metric.title}", caption, traces, layout)
+    return Chart(f"Spread of {report.metric.title}", caption, traces, layout, report.run.simulated)
 
 
 def heatmaps(report: Report, scope: str) -> list[Chart]:
     rows = {row["method"]: row for row in report.analysis[scope]}
-    return [_heatmap(rows, column, scope) for column in standing_columns(report) if rows]
+    return [_heatmap(report, rows, column, scope) for column in standing_columns(report) if rows]
 
 
-def _heatmap(rows: Mapping[str, Mapping[str, Any]], column: Column, scope: str) -> Chart:
+def _heatmap(report: Report, rows: Mapping[str, Mapping[str, Any]], column: Column, scope: str) -> Chart:
     selectors, cues = (list(dict.fromkeys(PATCH_METHODS[method][part] for method in rows)) for part in (0, 1))
     values = [[rows.get(f"{selector}+{cue}", {}).get(column.key) for cue in cues] for selector in selectors]
     lower_is_better = column.key in ("rank", "rank_sd", "loss")
@@ -129,7 +130,8 @@ def _heatmap(rows: Mapping[str, Mapping[str, Any]], column: Column, scope: str) 
         "height": 70 + 38 * len(selectors),
     }
     caption = f"{'Lower' if lower_is_better else 'Higher'} is better, and brighter."
-    return Chart(column.title + (" within selector" if scope == "within" else ""), caption, [trace], layout)
+    title = column.title + (" within selector" if scope == "within" else "")
+    return Chart(title, caption, [trace], layout, report.run.simulated)
 
 
 def profiles(report: Report) -> Chart | None:
@@ -154,7 +156,7 @@ def profiles(report: Report) -> Chart | None:
         "The share of images on which a method is within ε of the best patch method, for the eight best. Higher is "
         "better."
     )
-    return Chart("Performance profiles", caption, traces, layout)
+    return Chart("Performance profiles", caption, traces, layout, report.run.simulated)
 
 
 def geometry_scatter(report: Report, key: str) -> Chart | None:
@@ -173,7 +175,7 @@ def geometry_scatter(report: Report, key: str) -> Chart | None:
         }
         for method, rank in ranks.items()
     ]
-    caption = "Each point is a method: ● entropy, ■ edge, ◆ saliency, ✚ mix. A lower rank is better."
+    caption = f"Each point is a method, and a lower rank is better. {SHAPES}"
     if len(ranks) > 2 and isfinite(correlation := pearson(x, y)):
         ends = np.array([x.min(), x.max()])
         trend = y.mean() + correlation * y.std() / x.std() * (ends - x.mean())
@@ -187,7 +189,7 @@ def geometry_scatter(report: Report, key: str) -> Chart | None:
         "yaxis": axis("Mean rank", hoverformat=".2f"),
         "height": 340,
     }
-    return Chart(f"{METRICS[key].title} against mean rank", caption, traces, layout)
+    return Chart(f"{METRICS[key].title} against mean rank", caption, traces, layout, report.run.simulated)
 
 
 def transfer_bars(report: Report) -> Chart:
@@ -209,4 +211,5 @@ def transfer_bars(report: Report) -> Chart:
         f"At {report.rate:g} kbit/s and {report.delay:g} ms. Shorter is better.",
         traces,
         layout,
+        report.run.simulated,
     )

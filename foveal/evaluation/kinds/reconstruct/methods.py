@@ -47,5 +47,5 @@ def _plain(name: str, sender: Sender, parameters: Mapping[str, Any]) -> Sent:
 
 
 for name in CODECS:
-    declare = METHODS.declare(name, f"An ordinary {name.upper()} file.", *OF_SIZE, *OF_SCORES, role="baseline")
+    declare = METHODS.declare(name, "An ordinary file of that format.", *OF_SIZE, *OF_SCORES, role="baseline")
     declare(partial(_plain, name))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from django import forms
 from django.db.models import Exists, OuterRef, QuerySet
 
 from foveal.annotations.ranks.models import GroundTruth
@@ -14,10 +15,11 @@ from foveal.datasets.reading.text import normal_label
 from foveal.evaluation.declarations import Choices, Parameter
 from foveal.evaluation.kinds.roi_rank.regions import finished_rankings, top_ranked_masks
 from foveal.evaluation.models import Configuration, Run, RunImage
-from foveal.evaluation.truth import pin_objects
+from foveal.evaluation.truth import object_pin, pin_objects
 from foveal.platform.errors import FovealError
 from foveal.vision.arrays import Mask
-from foveal.vision.masks import decode_mask, encode_mask
+from foveal.vision.candidates import union
+from foveal.vision.masks import decode_mask
 
 
 def _sources(dataset: Dataset) -> Choices:
@@ -36,7 +38,14 @@ def _sources(dataset: Dataset) -> Choices:
     ]
 
 
-ROI = Parameter("roi", "largest", "The region of interest, which is kept at full quality.", choices=_sources)
+class RegionParameter(Parameter):
+    def field(self, dataset: Dataset) -> forms.Field:
+        field = super().field(dataset)
+        field.label = "Region of interest"
+        return field
+
+
+ROI = RegionParameter("roi", "largest", "What is kept at full quality.", choices=_sources)
 
 
 def with_regions(images: QuerySet[Image], parameters: Mapping[str, Any]) -> QuerySet[Image]:
@@ -61,11 +70,7 @@ def pin_regions(run: Run) -> None:
         truth = _truth(run, name)
         run.simulated = truth.simulated
         if truth.object_set and (truth.kind == RankKind.ORDER or not run.parameters["objects"]):
-            run.pinned["objects"] = {
-                "set": truth.object_set.pk,
-                "name": truth.object_set.name,
-                "version": truth.object_version,
-            }
+            run.pinned["objects"] = object_pin(truth.object_set, truth.object_version)
 
 
 def regions(run: Run, image_ids: Sequence[int]) -> dict[int, str]:
@@ -83,7 +88,11 @@ def regions(run: Run, image_ids: Sequence[int]) -> dict[int, str]:
         picked = {image_id: [each for each in found if each.label == name] for image_id, found in objects.items()}
     else:
         picked = {image_id: [max(found, key=lambda each: each.area)] for image_id, found in objects.items()}
-    return {image_id: _union(found) for image_id, found in picked.items() if found}
+    return {
+        image_id: union([each.mask for each in found], found[0].image.shape)
+        for image_id, found in picked.items()
+        if found
+    }
 
 
 def frozen_region(entry: RunImage) -> Mask:
@@ -97,15 +106,6 @@ def _top_ranked(objects: Sequence[ImageObject], answer: Mapping[str, int] | Sequ
         return [each for each in objects if each.pk in answer[:1]]
     ranks = [answer.get(normal_label(each.label), 0) for each in objects]
     return [each for each, rank in zip(objects, ranks, strict=True) if rank == max(ranks) > 1]
-
-
-def _union(objects: Sequence[ImageObject]) -> str:
-    if len(objects) == 1:
-        return objects[0].mask
-    union = np.zeros(objects[0].image.shape, bool)
-    for each in objects:
-        union |= decode_mask(each.mask, union.shape)
-    return encode_mask(union)
 
 
 def _ranking(name: str) -> Configuration:
