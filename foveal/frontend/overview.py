@@ -2,13 +2,18 @@
 
 from django.http import HttpResponse
 
-from foveal.annotations.clicks.queries import valid_clicks
+from foveal.annotations.clicks.models import ClickSource
+from foveal.annotations.clicks.queries import tally_sources
 from foveal.annotations.clicks.views.studies import studies_of
+from foveal.annotations.ranks.models import GroundTruth
+from foveal.datasets.models import Image
 from foveal.datasets.views.datasets import dataset_cards
 from foveal.evaluation.views import runs_of
+from foveal.frontend.next_steps import next_steps
 from foveal.platform.access import Request, enter
 from foveal.platform.models import Role
 from foveal.platform.pages import page
+from foveal.workers.models import Job
 
 
 def project_home(request: Request, slug: str) -> HttpResponse:
@@ -18,8 +23,12 @@ def project_home(request: Request, slug: str) -> HttpResponse:
     return page(
         request,
         "overview.html",
+        steps=next_steps(project),
         datasets=dataset_cards(project)[:8],
-        has_clicks=valid_clicks().filter(source__dataset__project=project).exists(),
+        images=Image.objects.filter(dataset__project=project).count(),
+        tally=tally_sources(ClickSource.objects.filter(dataset__project=project)),
+        truths=GroundTruth.objects.filter(dataset__project=project).count(),
+        finished_runs=runs_of(project).filter(job__state=Job.State.DONE).count(),
         studies=studies_of(project)[:5],
         runs=runs_of(project)[:5],
     )

@@ -17,7 +17,12 @@ register.filter(progress_of)
 
 @register.filter
 def figure(value: float | None, style: str = ".2f") -> str:
-    return "–" if value is None or value == "" else format(value, style).replace("-", "−", 1)  # type: ignore[comparison-overlap]
+    return "–" if value is None or value == "" else _signed(format(value, style))  # type: ignore[comparison-overlap]
+
+
+def _signed(text: str) -> str:
+    """A true minus sign, and none on a value that rounds to zero."""
+    return text.replace("-", "−" if text.strip("-0.%") else "", 1)
 
 
 @register.filter

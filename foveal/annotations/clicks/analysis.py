@@ -1,65 +1,67 @@
 """What a study's clicks say about its participants: devices, times, centre bias, and whether there are enough."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
-from django.db.models import Avg, Count, F, QuerySet
-from django.db.models.functions import Floor, Least
+from django.db.models import F
 
-from foveal.annotations.clicks.models import Click, Study
-from foveal.annotations.clicks.queries import tally, valid_clicks
+from foveal.annotations.clicks.models import ClickSource, Study
+from foveal.annotations.clicks.progress import headcount
+from foveal.annotations.clicks.queries import tally_sources, valid_clicks
 from foveal.metrics.reliability import split_half, split_t_test
 from foveal.platform.charts import Chart, axis
 from foveal.vision.arrays import Array
 
 TIME_STEP_MS, TIME_STEPS = 250, 40
-SAMPLED_IMAGES, SAMPLED_CLICKS, SPLITS = 40, 50_000, 3
+SAMPLED_IMAGES, SAMPLED_CLICKS, SPLITS = 40, 20_000, 3
 CURVE_CLICKS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 FRAME = (900, 1600)
 
 
 def analyse(study: Study) -> dict[str, Any]:
-    clicks = valid_clicks().filter(source=study.source_id)
+    counted, latest = tally_sources(ClickSource.objects.filter(pk=study.source_id)), _latest(study)
     return {
-        "tally": tally(study.source.clicks.all()),
-        "centre": clicks.aggregate(across=Avg(F("x") / F("image__width")), down=Avg(F("y") / F("image__height"))),
+        "tally": counted,
+        "sampled": len(latest) if len(latest) < counted.valid else None,
+        "centre": {"across": float(latest[:, 0].mean()), "down": float(latest[:, 1].mean())} if len(latest) else {},
         "devices": _devices(study),
-        "times": _times(study, clicks),
-        **_enough(study, clicks),
+        "times": _times(study, latest[:, 2]),
+        **_enough(study),
     }
 
 
 def points_in_frame(study: Study) -> Array:
     """The latest clicks, with each image stretched to FRAME."""
+    return np.asarray(_latest(study)[:, :2] * FRAME[::-1])
+
+
+def _latest(study: Study) -> Array:
+    """Rows of x and y, as shares of the image's size, and the time."""
     clicks = valid_clicks().filter(source=study.source_id).order_by("-pk")
-    shares = clicks.values_list(F("x") / F("image__width"), F("y") / F("image__height"))[:SAMPLED_CLICKS]
-    return np.array(list(shares), float).reshape(-1, 2) * FRAME[::-1]
+    rows = clicks.values_list(F("x") / F("image__width"), F("y") / F("image__height"), "time_ms")[:SAMPLED_CLICKS]
+    return np.array(list(rows), float).reshape(-1, 3)
 
 
 def _devices(study: Study) -> Chart:
-    counts = dict(study.participations.values_list("device").annotate(Count("pk")).order_by("device"))
+    counts = Counter[str]()
+    for group in sorted(headcount(study), key=lambda group: group.device):
+        counts[group.device] += group.people
     shares = [f"{count / sum(counts.values()):.0%}" for count in counts.values()]
     trace = {"type": "bar", "x": list(counts), "y": list(counts.values()), "text": shares}
     return Chart("Devices", "Of everyone who began.", [trace], {"yaxis": axis("Participants")}, study.source.simulated)
 
 
-def _times(study: Study, clicks: QuerySet[Click]) -> Chart:
-    steps = clicks.annotate(step=Least(Floor(F("time_ms") / TIME_STEP_MS), float(TIME_STEPS)))
-    counts = dict(steps.values_list("step").annotate(Count("pk")).order_by("step"))
+def _times(study: Study, times_ms: Array) -> Chart:
+    steps, counts = np.unique(np.minimum(times_ms // TIME_STEP_MS, TIME_STEPS), return_counts=True)
     seconds = TIME_STEP_MS / 1000
-    trace = {
-        "type": "bar",
-        "x": [(step + 0.5) * seconds for step in counts],
-        "y": list(counts.values()),
-        "width": seconds,
-    }
+    trace = {"type": "bar", "x": ((steps + 0.5) * seconds).tolist(), "y": counts.tolist(), "width": seconds}
     layout = {"xaxis": axis("Seconds from onset"), "yaxis": axis("Clicks")}
     caption = f"Valid clicks. The last bar holds all from {TIME_STEPS * seconds:.0f} s."
     return Chart("Time to click", caption, [trace], layout, study.source.simulated)
 
 
-def _enough(study: Study, clicks: QuerySet[Click]) -> dict[str, Any]:
+def _enough(study: Study) -> dict[str, Any]:
     stimuli = list(
         study.stimuli.filter(valid__gte=CURVE_CLICKS[0])
         .select_related("image")
@@ -68,10 +70,11 @@ def _enough(study: Study, clicks: QuerySet[Click]) -> dict[str, Any]:
     if not stimuli:
         return {}
     rows = defaultdict(list)
-    for image_id, x, y in (
-        clicks.filter(image__in=[each.image_id for each in stimuli]).order_by("pk").values_list("image", "x", "y")
-    ):
-        rows[image_id].append((x, y))
+    clicks = valid_clicks().filter(image__in=[each.image_id for each in stimuli])
+    # Asked for one source, SQLite would walk all of that source's clicks rather than these images'.
+    for _, source_id, image_id, x, y in sorted(clicks.values_list("pk", "source", "image", "x", "y")):
+        if source_id == study.source_id:
+            rows[image_id].append((x, y))
     images = [(np.array(rows[each.image_id]), each.image.shape) for each in stimuli if each.image_id in rows]
     # Every image has this many, so that the curve's points compare the same images.
     most = min(len(points) for points, _ in images)

@@ -1,9 +1,12 @@
+import orjson
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from foveal.annotations.clicks.analysis import analyse
 from foveal.annotations.clicks.crowd.joining import erase, set_exclusion
 from foveal.annotations.clicks.models import Device, Participation, Study
 from foveal.annotations.clicks.progress import study_progress
@@ -90,6 +93,12 @@ class Studies(ExportingViewSet):
         """Only while nobody has taken part."""
         delete_study(self.get_object())
         return Response(status=204)
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(detail=True)
+    def analysis(self, request: Request, pk: int) -> Response:
+        """What the Analysis tab shows. Charts hold Plotly traces, and an undefined number is null."""
+        return Response(orjson.loads(orjson.dumps(analyse(self.get_object()))))
 
     @extend_schema(responses=ParticipantSerializer(many=True))
     @action(detail=True)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from django.db.models import F
 
 from foveal.annotations.clicks import archive  # noqa: F401
 from foveal.annotations.clicks.click_table import ClickTable
@@ -74,6 +75,7 @@ def _insert(table: ClickTable, indices: Array, source: ClickSource, to: Destinat
     if table.file.paths is not None:
         cells["cursor_path"] = [pack_path(table.file.paths[index] * table.scales[index]) for index in indices]
     insert_rows(Click, list(cells), zip(*cells.values(), strict=True))
+    ClickSource.objects.filter(pk=source.pk).update(imported=F("imported") + len(indices))
 
 
 def _cells(values: Array) -> list[Any]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 from math import ceil
+from typing import NamedTuple
 
 from django.db.models import Count, Max, Min, Q, Sum
 from django.db.models.functions import Least
@@ -34,14 +35,21 @@ class StudyProgress:
         return self.finished / self.began if self.began else None
 
 
+class Group(NamedTuple):
+    finished: bool
+    exclusion: str
+    device: str
+    people: int
+
+
+def headcount(study: Study) -> list[Group]:
+    """Read from an index alone."""
+    return list(map(Group._make, study.participations.values_list(*Group._fields[:3]).annotate(n=Count("*"))))
+
+
 def study_progress(study: Study) -> StudyProgress:
     recently = timezone.now() - timedelta(minutes=study.silence_minutes)
-    people = study.participations.aggregate(
-        began=Count("pk"),
-        active=Count("pk", filter=Q(holds_places=True, seen_at__gt=recently)),
-        done=Count("pk", filter=Q(finished=True)),
-        excluded=Count("pk", filter=~Q(exclusion="")),
-    )
+    groups = headcount(study)
     images = study.stimuli.aggregate(
         images=Count("pk"),
         complete_images=Count("pk", filter=Q(settled=True) | Q(valid__gte=study.target_clicks)),
@@ -54,10 +62,12 @@ def study_progress(study: Study) -> StudyProgress:
         visits=study.visits,
         declined=study.declined,
         withdrawn=study.withdrawn,
-        finished=people.pop("done"),
+        began=sum(group.people for group in groups),
+        active=study.participations.filter(holds_places=True, seen_at__gt=recently).count(),
+        finished=sum(group.people for group in groups if group.finished),
+        excluded=sum(group.people for group in groups if group.exclusion),
         clicks_wanted=wanted,
         clicks_covered=wanted - missing,
         participants_needed=ceil(missing / (min(study.batch_size, images["images"]) or 1)),
-        **people,
         **images,
     )

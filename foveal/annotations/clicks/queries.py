@@ -1,9 +1,11 @@
 """Reading clicks for analysis."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 
 from foveal.annotations.clicks.models import Click, ClickSource
 from foveal.datasets.selection import TRAITS, Trait
@@ -29,16 +31,26 @@ class Tally:
 
 
 def tally(clicks: QuerySet[Click]) -> Tally:
-    rows = list(clicks.values_list("source", "flag").annotate(Count("pk")).order_by())
-    simulated = set(
-        ClickSource.objects.filter(pk__in={row[0] for row in rows}, simulated=True).values_list("pk", flat=True)
-    )
-    by_flag: dict[str, int] = {}
+    return _tally(list(clicks.values_list("source__simulated", "flag").annotate(Count("pk")).order_by()))
+
+
+def tally_sources(sources: QuerySet[ClickSource]) -> Tally:
+    """The same for whole studies and files, from their running counts, so that only clicks left out are read."""
+    counted = {source.pk: source for source in sources.annotate(answers=Sum("study__stimuli__valid"))}
+    left_out = Click.objects.filter(source__in=list(counted), flag__gt="").values_list("source", "flag")
+    rows = [(source.simulated, "", source.answers or source.imported) for source in counted.values()]
+    for source_id, flag, count in left_out.annotate(Count("pk")).order_by():
+        source = counted[source_id]
+        rows += [(source.simulated, flag, count), (source.simulated, "", -count if source.imported else 0)]
+    return _tally(rows)
+
+
+def _tally(rows: Sequence[tuple[bool, str, int]]) -> Tally:
+    by_flag = Counter[str]()
     for _, flag, count in rows:
-        by_flag[flag] = by_flag.get(flag, 0) + count
-    return Tally(
-        by_flag.pop("", 0), sum(count for source, flag, count in rows if source in simulated and not flag), by_flag
-    )
+        by_flag[flag] += count
+    simulated = sum(count for is_simulated, flag, count in rows if is_simulated and not flag)
+    return Tally(by_flag.pop("", 0), simulated, dict(by_flag))
 
 
 TRAITS["clicks"] = Trait(

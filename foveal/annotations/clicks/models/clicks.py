@@ -13,6 +13,7 @@ class ClickSource(ProjectOwned):
     name = models.TextField()
     file_hash = models.CharField(max_length=64, blank=True)
     simulated = models.BooleanField(default=False)
+    imported = models.BigIntegerField(db_default=0, help_text="How many clicks its file gave.")
     fastest_ms = models.PositiveIntegerField("fastest valid answer (ms)", default=100)
     slowest_ms = models.PositiveIntegerField("slowest valid answer (ms)", default=50_000)
 
@@ -53,7 +54,10 @@ class Click(models.Model):
     cursor_path = models.BinaryField(null=True, help_text="See cursor.py.")
 
     class Meta:
-        indexes = [models.Index(fields=["image", "flag", "source"])]
+        indexes = [
+            models.Index(fields=["image", "flag", "source"]),
+            models.Index(fields=["source", "flag"], condition=models.Q(flag__gt=""), name="clicks_left_out"),
+        ]
 
     @classmethod
     def time_flag(cls, time_ms: float, fastest_ms: float, slowest_ms: float) -> str:

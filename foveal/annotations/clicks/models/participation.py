@@ -31,7 +31,7 @@ class Participation(ProjectOwned):
         BY_RESEARCHER = "by a researcher"
         FAILED_CHECK = "failed an attention check"
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="participations", db_index=False)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="participations")
     token = models.CharField(max_length=32, unique=True, help_text="Reaches this batch's images, and answers them.")
     browser_key = models.CharField(max_length=64, help_text="Chosen by the browser that joined; only it can withdraw.")
     person = models.CharField(max_length=250, help_text="The recruiter's id, or else the browser's key.")
@@ -54,6 +54,7 @@ class Participation(ProjectOwned):
     class Meta:
         indexes = [
             models.Index(fields=["study", "person"]),
+            models.Index(fields=["study", "finished", "exclusion", "device"]),
             models.Index(fields=["study", "seen_at"], condition=Q(holds_places=True), name="holders_by_silence"),
             models.Index(fields=["study", "joined_at"], condition=Q(finished=True), name="finishers_by_arrival"),
         ]

@@ -1,7 +1,6 @@
 from django import template
 
-from foveal.annotations.clicks.models import Click
-from foveal.annotations.clicks.queries import Tally, points_of, tally, valid_clicks
+from foveal.annotations.clicks.queries import Tally, points_of, tally, tally_sources, valid_clicks
 from foveal.datasets.models import Dataset, Image
 
 register = template.Library()
@@ -9,7 +8,7 @@ register = template.Library()
 
 @register.simple_tag
 def click_tally(subject: Dataset | Image) -> Tally:
-    return tally(subject.clicks.all() if isinstance(subject, Image) else Click.objects.filter(source__dataset=subject))
+    return tally(subject.clicks.all()) if isinstance(subject, Image) else tally_sources(subject.click_sources.all())
 
 
 @register.simple_tag

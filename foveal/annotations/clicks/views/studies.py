@@ -4,7 +4,8 @@ import io
 
 import segno
 from django.contrib import messages
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -16,7 +17,7 @@ from foveal.annotations.clicks.crowd.joining import SEPARATORS_PER_BATCH
 from foveal.annotations.clicks.crowd.places import candidates
 from foveal.annotations.clicks.crowd.recruitment import link_parameters
 from foveal.annotations.clicks.forms import StudyForm
-from foveal.annotations.clicks.models import Study
+from foveal.annotations.clicks.models import Participation, Study
 from foveal.annotations.clicks.progress import study_progress
 from foveal.annotations.clicks.studies import change_study, create_study, delete_study, set_state
 from foveal.annotations.clicks.views.heatmaps import heatmap_response
@@ -31,7 +32,8 @@ from foveal.platform.pages import page, paginate, shareable_url
 
 def studies_of(project: Project) -> QuerySet[Study]:
     studies = Study.objects.filter(dataset__project=project).select_related("dataset", "source")
-    return studies.annotate(finishers=Count("participations", filter=Q(participations__finished=True))).order_by("-pk")
+    finished = Participation.objects.filter(study=OuterRef("pk"), finished=True).values("study")
+    return studies.annotate(finishers=Coalesce(finished.annotate(n=Count("*")).values("n"), 0)).order_by("-pk")
 
 
 def study_list(request: Request, slug: str) -> HttpResponse:
