@@ -22,7 +22,13 @@ app.conf.update(
 )
 if settings.REDIS_URL:
     app.conf.broker_url = settings.REDIS_URL
-    app.conf.broker_transport_options = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
+    app.conf.broker_transport_options = {
+        "max_retries": 0,
+        "socket_connect_timeout": 2,
+        "socket_timeout": 10,
+        # The ledger sends lost messages again. And a worker whose acknowledgement fails never takes another message.
+        "ack_emulation": False,
+    }
 else:
     folder = settings.HOME / "queue"
     (folder / "messages").mkdir(parents=True, exist_ok=True)

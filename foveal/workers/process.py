@@ -30,7 +30,8 @@ def main(queues: list[str]) -> None:
         choose_early()
     if GPU in queues:
         give_way()
-    app.WorkController(pool_cls="solo", concurrency=1, queues=queues, without_mingle=True, without_gossip=True).start()
+    alone = {"without_mingle": True, "without_gossip": True, "without_heartbeat": True}
+    app.WorkController(pool_cls="solo", concurrency=1, queues=queues, **alone).start()
 
 
 if __name__ == "__main__":

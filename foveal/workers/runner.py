@@ -43,9 +43,15 @@ class Runner:
         self._heartbeat.start()
 
     def work(self, chunk_id: int) -> None:
-        chunk = ledger.claim(chunk_id)
-        if chunk is None:
-            return
+        """A next stage of one chunk follows at once, so that a small job queues behind a large one only once."""
+        while chunk := ledger.claim(chunk_id):
+            self._do(chunk)
+            later = Chunk.objects.filter(job=chunk.job_id, job__stage__gt=chunk.job.stage, queue__in=self.worker.queues)
+            if len(ids := later.values_list("pk", flat=True)[:2]) != 1:
+                return
+            chunk_id = ids[0]
+
+    def _do(self, chunk: Chunk) -> None:
         try:
             stage = stages_of(chunk.job)[chunk.job.stage]
             self._deadlines[chunk] = time.monotonic() + stage.seconds_allowed

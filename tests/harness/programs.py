@@ -36,8 +36,8 @@ def is_listening(port):
 
 
 def wait_until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"Still false after {seconds} s."
-        time.sleep(0.05)
+        assert (waited := time.monotonic() - start) < seconds, f"Still false after {seconds} s."
+        time.sleep(min(0.05 + waited / 20, 0.5))
     return result
