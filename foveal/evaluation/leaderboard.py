@@ -46,9 +46,10 @@ class Leaderboard:
     def chart(self) -> Chart:
         metric, rows = self.metrics[0], [row for row in self.rows if row.first["value"] is not None]
         traces = [_intervals(role, [row for row in rows if row.role == role]) for role in ROLE_COLOURS]
+        labels = [chart_text(row.label) for row in reversed(rows)]
         layout = {
             "xaxis": axis(metric.title, tickformat=metric.style, hoverformat=metric.style),
-            "yaxis": {"type": "category", "categoryarray": [chart_text(row.label) for row in reversed(rows)]},
+            "yaxis": {"type": "category", "categoryarray": labels, "range": [-0.7, len(rows) - 0.3]},
             "height": 130 + 32 * len(rows),
         }
         caption = f"{metric.explanation} Lines are 95% intervals."

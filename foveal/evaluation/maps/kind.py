@@ -165,6 +165,7 @@ class MapKind(RunKind):
         missing = _missing(run).filter(configuration__label=next(iter(run.summary.get("missing", ())), ""))
         return {
             "sweeps": sweep_charts(run, self, metric),
+            "mixed_tasks": [name for name in self.board_parameters if len(listed(run.parameters[name])) > 1],
             "more_metrics": more and leaderboard(run, self, more),
             "missing": missing.select_related("image").order_by("image__path"),
         }
