@@ -22,7 +22,7 @@ class Distribution:
     def __init__(self, field: Array) -> None:
         self.field = np.ascontiguousarray(field, np.float32)
         low, high, *_ = cv2.minMaxLoc(self.field)
-        if not np.isfinite(total := cv2.sumElems(self.field)[0]):
+        if not np.isfinite(total := _total(self.field)):
             raise ValueError("The map holds values that are not finite.")
         self.is_flat, shift = low == high, min(low, 0)
         if self.is_flat:
@@ -90,7 +90,7 @@ class Fixations:
             "sauc": self._shuffled(predicted.field),
             "nss": float(self._weights @ at_clicks) * sqrt(field.size) / predicted.norm if predicted.norm else 0.0,
             "cc": _dot(predicted.centred, truth.centred) / spread if (spread := predicted.norm * truth.norm) else 0.0,
-            "sim": cv2.sumElems(cv2.min(predicted.shares, truth.shares))[0],
+            "sim": _total(cv2.min(predicted.shares, truth.shares)),
             "kl": max(truth.mean_log - truth.expect_log(predicted), 0.0),
             "info_gain": self._gain(predicted.shares.ravel()[self._pixels]),
         }
@@ -151,6 +151,11 @@ def _pixels_of(points: Array, shape: tuple[int, int]) -> Array:
     if ((x < 0) | (x >= shape[1]) | (y < 0) | (y >= shape[0])).any():
         raise ValueError(f"A point lies outside the image of {shape[1]} × {shape[0]} pixels.")
     return np.asarray(y * shape[1] + x)
+
+
+def _total(field: Array) -> float:
+    """OpenCV's sum is faster, but its last digit depends on where the array lies in memory."""
+    return float(field.sum(axis=1).sum(dtype=float))
 
 
 def _dot(one: Array, other: Array) -> float:

@@ -110,3 +110,12 @@ def test_a_flat_map_is_at_chance_and_without_other_images_two_metrics_are_undefi
 def test_bad_input_is_refused(points, field, message):
     with pytest.raises(ValueError, match=message):
         Fixations(points, SHAPE).score(field)
+
+
+def test_the_values_do_not_depend_on_where_the_map_lies_in_memory():
+    truth, field, found = Fixations(crowd(0), SHAPE, others=crowd(1)), smooth_noise(0), []
+    for offset in range(16):
+        moved = np.empty(field.size + 16, np.float32)[offset : offset + field.size].reshape(SHAPE)
+        moved[:] = field
+        found.append(truth.score(moved))
+    assert found == found[:1] * 16

@@ -1,9 +1,11 @@
 // Draws each .chart from the figure inside it. Plotly is large, so only pages with a chart load it.
 
-await new Promise((onload, onerror) => {
-  const src = new URL("../plotly/plotly.min.js", import.meta.url);
-  document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-});
+if (!window.Plotly) {
+  await new Promise((onload, onerror) => {
+    const src = new URL("../plotly/plotly.min.js", import.meta.url);
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  });
+}
 
 const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a8f98"];
 const STAMP = { text: "Simulated data", xref: "paper", yref: "paper", x: 1, y: 1, yanchor: "bottom", showarrow: false };
@@ -37,7 +39,7 @@ export function drawAll() {
       // A point whose customdata is an address on this site leads there.
       plot.removeAllListeners("plotly_click");
       plot.on("plotly_click", ({ points: [{ customdata }] }) => {
-        if (/^(\/[^/]|\?)/.test(customdata)) location.assign(customdata);
+        if (!("standalone" in document.body.dataset) && /^(\/[^/]|\?)/.test(customdata)) location.assign(customdata);
       });
     });
     for (const button of chart.querySelectorAll("[data-save]")) {
