@@ -12,6 +12,15 @@ def dlib_folder():
     return Path(find_spec("face_recognition_models").origin).parent / "models"
 
 
+def real_variables():
+    return {
+        "FOVEAL_DETECTOR_MODELS": "facebook/detr-resnet-50",
+        "FOVEAL_MASK_MODELS": "facebook/sam-vit-base",
+        "FOVEAL_EMBEDDING_MODELS": "facebook/dinov2-small",
+        "FOVEAL_FACE_MODELS": str(dlib_folder()),
+    }
+
+
 def tiny_clip(folder):
     import open_clip
     import torch
