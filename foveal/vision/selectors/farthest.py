@@ -60,7 +60,7 @@ class Tiles:
 
     def best(self, bounds: Array) -> Centre:
         """Of equals, the first in reading order."""
-        attained = self.appeals(bounds.argmax(keepdims=True)).max()
+        attained = self.appeals(bounds.argmax(0, keepdims=True)).max()
         tiles = np.flatnonzero(bounds >= attained)
         appeals = self.appeals(tiles)
         tile, y, x = np.unravel_index(np.flatnonzero(appeals == appeals.max()), appeals.shape)

@@ -41,7 +41,7 @@ def check_models(methods: Sequence[str], parameters: Mapping[str, Any]) -> None:
 
 def pin_models(run: Run) -> None:
     """`models` names the roles that the run cannot do without, and `missing` says why a score is left out."""
-    needed, scores = [], run.parameters["scores"]
+    needed, scores = list[Role[Any]](), run.parameters["scores"]
     if uses_diffusion(list(run.configurations.values_list("method", flat=True)), run.parameters):
         uncaptioned = not all(run.entries.values_list("image__captions", flat=True))
         needed = [inpainting.ROLE, captions.ROLE] if uncaptioned else [inpainting.ROLE]

@@ -56,7 +56,7 @@ class Report:
             value = self.form.fields[name].clean(query.get(name))
         except forms.ValidationError:
             value = default
-        self.form.initial[name] = value  # type: ignore[index]
+        self.form.initial[name] = value
         return value
 
     @cached_property
