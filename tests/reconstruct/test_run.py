@@ -147,6 +147,9 @@ def test_the_studys_tables_follow_from_the_exported_results(reconstruct, researc
     paired = sheet("pair").loc["SSIM"]
     assert paired.difference == pytest.approx((scores.jpeg - scores["fps+edge"]).mean())
     assert paired.verdict == "no clear difference"  # Three images cannot give p < 0.05.
+    best, second = scores[methods[:3]].rank(axis=1, ascending=False).mean().sort_values(kind="stable").index[:2]
+    opening = sheet("pair", "by=ssim&budget=0.3").loc["SSIM"]
+    assert opening.difference == pytest.approx((scores[best] - scores[second]).mean())
     assert all(len(sheet(name, "by=nonsense&rate=0&budget=nan")) for name in SHEETS)
     assert len(csv_rows(downloaded(researcher.get(f"/runs/{run.pk}/export/rates.csv")))) == 8
     assert len(csv_rows(downloaded(researcher.get(f"/runs/{run.pk}/export/standings.csv")))) == 3

@@ -6,11 +6,14 @@ from urllib.parse import urlencode
 
 from django import forms
 
+from foveal.datasets.grouping import independent_groups
 from foveal.evaluation.fields import listed
 from foveal.evaluation.kind import Query
 from foveal.evaluation.kinds.reconstruct.measures import FIDELITIES, METRICS
-from foveal.evaluation.kinds.reconstruct.study import at_budget
+from foveal.evaluation.kinds.reconstruct.study import at_budget, paired_tests
 from foveal.evaluation.models import Run
+from foveal.evaluation.summaries import rows_of, scored_images
+from foveal.metrics.statistics import GroupBootstrap
 
 
 class Controls(forms.Form):
@@ -43,13 +46,8 @@ class Report:
         self.rate, self.delay = self._choose(query, "rate", 64), self._choose(query, "delay", 270)
         self.analysis = run.summary["study"][self.budgets.index(self.budget)][self.metric.key]
         self.shown = at_budget(run, self.configurations, self.budget)
-        ranked = [
-            row["method"]
-            for row in sorted(
-                self.analysis["overall"] or self.analysis["methods"], key=lambda row: row.get("rank") or -row["mean"]
-            )
-        ]
-        self.one, self.other = self._choose(query, "one", ranked[0]), self._choose(query, "other", ranked[:2][-1])
+        best, second = self.analysis["leaders"]
+        self.one, self.other = self._choose(query, "one", best), self._choose(query, "other", second)
 
     def _choose(self, query: Query, name: str, default: Any) -> Any:
         try:
@@ -70,6 +68,13 @@ class Report:
             method: {key: estimate["value"] for key, estimate in estimates[each.label].items()}
             for method, each in at_budget(self.run, self.configurations, budget).items()
         }
+
+    def paired(self) -> list[dict[str, Any]]:
+        if [self.one, self.other] == self.analysis["leaders"]:
+            return list(self.analysis["paired"])
+        images = scored_images(self.run)
+        rows = {method: rows_of(self.shown[method], images) for method in (self.one, self.other)}
+        return paired_tests(self.one, self.other, rows, GroupBootstrap(independent_groups(images)))
 
     def link_seconds(self, method: str) -> float:
         return float(self.delay + 8 * self.means[method]["bytes"] / self.rate) / 1000

@@ -4,20 +4,24 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from math import nan
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from foveal.evaluation.comparisons import Rows, defined
+from foveal.datasets.grouping import independent_groups
+from foveal.evaluation.comparisons import Rows, compare, defined
 from foveal.evaluation.fields import listed
-from foveal.evaluation.kinds.reconstruct.measures import FIDELITIES
+from foveal.evaluation.kinds.reconstruct.measures import FIDELITIES, METRICS
 from foveal.evaluation.kinds.reconstruct.methods import PATCH_METHODS
 from foveal.evaluation.models import Configuration, Run
 from foveal.evaluation.summaries import rows_of, scored_images
 from foveal.metrics.standings import losses_to_best, performance_profiles, sample_sd, standings
+from foveal.metrics.statistics import GroupBootstrap
 from foveal.vision.arrays import Array
 
 ROI_STRATA = {"Under 5%": 0.0, "5% to 20%": 0.05, "20% or more": 0.2}
+PAIRED = (*FIDELITIES, "roi_psnr", "bytes")
 PROFILED, PROFILE_POINTS = 8, 41
 
 
@@ -31,7 +35,7 @@ def at_budget(run: Run, configurations: Sequence[Configuration], budget: float) 
 def study(run: Run) -> list[dict[str, Any]]:
     """For each budget in the run's order, and each measure of fidelity that has values."""
     images, configurations = scored_images(run), list(run.configurations.all())
-    budgets = []
+    bootstrap, budgets = GroupBootstrap(independent_groups(images)), []
     for budget in listed(run.parameters["budget"]):
         rows = {each.label: rows_of(each, images) for each in configurations if each.parameters["budget"] == budget}
         main = {method: rows[each.label] for method, each in at_budget(run, configurations, budget).items()}
@@ -39,9 +43,17 @@ def study(run: Run) -> list[dict[str, Any]]:
         for each in configurations:
             if each.label in rows and "seed" in each.parameters:
                 seeded[each.method].append(rows[each.label])
-        analyses = {key: _analyse(key, main, seeded) for key in FIDELITIES}
-        budgets.append({key: analysis for key, analysis in analyses.items() if analysis})
+        analyses = {key: analysis for key in FIDELITIES if (analysis := _analyse(key, main, seeded))}
+        for analysis in analyses.values():  # The dashboard opens on this pair, and so need read no result.
+            one, other = analysis["leaders"]
+            analysis["paired"] = paired_tests(one, other, main, bootstrap)
+        budgets.append(analyses)
     return budgets
+
+
+def paired_tests(one: str, other: str, rows: Mapping[str, Rows], bootstrap: GroupBootstrap) -> list[dict[str, Any]]:
+    tests = ({"metric": key, **compare(METRICS[key], rows, [(one, other)], bootstrap)[0]} for key in PAIRED)
+    return [test for test in tests if test["images"]]
 
 
 def _analyse(key: str, main: Mapping[str, Rows], seeded: Mapping[str, Sequence[Rows]]) -> dict[str, Any]:
@@ -57,11 +69,15 @@ def _analyse(key: str, main: Mapping[str, Rows], seeded: Mapping[str, Sequence[R
     by_selector = defaultdict[str, dict[str, Array]](dict)
     for method, column in patched.items():
         by_selector[PATCH_METHODS[method][0]][method] = column
+    overall = _standings(patched)
+    ranked = [row["method"] for row in sorted(overall, key=itemgetter("rank"))]
+    ranked = ranked or sorted(columns, key=lambda method: -columns[method].mean())
     return {
         "images": int(kept.sum()),
+        "leaders": [ranked[0], ranked[:2][-1]],
         "methods": [_distribution(method, column, strata) for method, column in columns.items()],
         "strata": [int(stratum.sum()) for stratum in strata],
-        "overall": _standings(patched),
+        "overall": overall,
         "within": [row for group in by_selector.values() for row in _standings(group)],
         "profiles": _profiles(patched),
         "seeds": [_across_seeds(method, _matrix(key, runs)[kept]) for method, runs in seeded.items() if len(runs) > 1],

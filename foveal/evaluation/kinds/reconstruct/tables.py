@@ -4,14 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from foveal.datasets.grouping import independent_groups
-from foveal.evaluation.comparisons import compare
 from foveal.evaluation.kinds.reconstruct.measures import FIDELITIES, METRICS
 from foveal.evaluation.kinds.reconstruct.methods import PATCH_METHODS
 from foveal.evaluation.kinds.reconstruct.report import Report
 from foveal.evaluation.kinds.reconstruct.study import ROI_STRATA
-from foveal.evaluation.summaries import rows_of, scored_images
-from foveal.metrics.statistics import GroupBootstrap
 from foveal.platform.tables import Table
 
 Row = Mapping[str, Any]
@@ -164,15 +160,12 @@ def rates(report: Report) -> Sheet:
 
 
 def pair(report: Report) -> Sheet:
-    images, rows = scored_images(report.run), []
-    values = {method: rows_of(report.shown[method], images) for method in (report.one, report.other)}
-    bootstrap = GroupBootstrap(independent_groups(images))
-    for metric in (METRICS[key] for key in (*FIDELITIES, "roi_psnr", "bytes")):
-        [test] = compare(metric, values, [(report.one, report.other)], bootstrap)
-        if test["images"]:
-            style = {"bytes": "+,.0f", "psnr": "+.2f", "roi_psnr": "+.2f"}.get(metric.key, "+.4f")
-            styles = dict.fromkeys(("difference", "low", "high"), style)
-            rows.append({**test, "metric": metric.title, "styles": styles, "verdict": _verdict(test, metric.better)})
+    rows = []
+    for test in report.paired():
+        metric = METRICS[test["metric"]]
+        style = {"bytes": "+,.0f", "psnr": "+.2f", "roi_psnr": "+.2f"}.get(metric.key, "+.4f")
+        styles = dict.fromkeys(("difference", "low", "high"), style)
+        rows.append({**test, "metric": metric.title, "styles": styles, "verdict": _verdict(test, metric.better)})
     columns = [
         Column("metric", "Measure"),
         Column("verdict", "Verdict"),
