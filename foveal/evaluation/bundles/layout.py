@@ -16,6 +16,7 @@ CIRCUMSTANCES = {
     "frame": "frame number",
     "captions": "captions",
 }
+IMAGE_FIELDS = ("id", "path", *HASHES, *CIRCUMSTANCES)
 
 # The keys under which a frozen truth lists ids.
 OF_OBJECTS, OF_IMAGES = ("objects", "order", "answers"), ("neighbours",)

@@ -16,7 +16,7 @@ from foveal.evaluation.models import Run
 
 
 def methods_text(run: Run) -> str:
-    metrics = [f"{metric.title}: {metric.explanation}" for metric in _main_metrics(run, find_kind(run.kind))]
+    metrics = [f"{metric.title}. {metric.explanation}" for metric in _main_metrics(run, find_kind(run.kind))]
     lists = {"Metrics": metrics, "Credits": credits(run)}
     sections = ("\n- ".join([title, *lines]) for title, lines in lists.items() if lines)
     return "\n\n".join([paragraph(run), *sections]) + "\n"

@@ -59,7 +59,7 @@ def well_formed(path: Path) -> Iterator[None]:
 def find_images(bundle: Bundle, dataset: Dataset) -> dict[int, Row]:
     """The dataset's images, by the bundle's ids. Of several with the same pixels, that with the most like path."""
     alike = defaultdict(list)
-    for image in dataset.images.order_by("path").values("id", "path", *layout.HASHES, *layout.CIRCUMSTANCES):
+    for image in dataset.images.order_by("path").values(*layout.IMAGE_FIELDS):
         for name in layout.HASHES:
             alike[image[name]].append(image)
     found, taken, lacking = {}, set[int](), []

@@ -1,15 +1,17 @@
 """A finished run as a ZIP."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
+from tempfile import TemporaryFile
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import orjson
+from django.core.files.base import File
 from django.db.models import QuerySet
 
-from foveal.datasets.files import content_hash
 from foveal.datasets.models import ImageObject, ObjectSet
 from foveal.datasets.objects import Shape
-from foveal.datasets.zips import zip_stream
 from foveal.evaluation.bundles import layout
 from foveal.evaluation.bundles.paragraph import methods_text
 from foveal.evaluation.files import open_upload, read_artefact
@@ -23,15 +25,30 @@ OUTPUTS = ("detected", "scores_from")  # In `pinned`, but they say what became o
 
 
 def bundle_zip(run: Run) -> Iterator[bytes]:
-    return zip_stream(_files(run))
+    """Built on disk, since a large run's results and clicks would not fit in the web process's memory."""
+    with TemporaryFile() as file:
+        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            pinned = _pinned_at_launch(run)
+            hashes = {name: _add(archive, name, chunks) for name, chunks in _inputs(run, pinned)}
+            _add(archive, layout.MANIFEST, [orjson.dumps(_manifest(run, pinned, hashes), option=orjson.OPT_INDENT_2)])
+            _add(archive, "methods.txt", [methods_text(run).encode()])
+            for export in exports_of(run):
+                if export.name in TABLES:
+                    _add(archive, f"{export.name}.csv", export.formats["csv"](run))
+        yield from File(file).chunks()
 
 
-def _files(run: Run) -> Iterator[tuple[str, bytes]]:
-    pinned, hashes = _pinned_at_launch(run), {}
-    for name, content in _inputs(run, pinned):
-        hashes[name] = content_hash(content)
-        yield name, content
-    manifest = {
+def _add(archive: ZipFile, name: str, chunks: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    with archive.open(name, "w", force_zip64=True) as entry:
+        for chunk in chunks:
+            entry.write(chunk)
+            digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _manifest(run: Run, pinned: dict[str, Any], hashes: dict[str, str]) -> dict[str, Any]:
+    return {
         "version": layout.FORMAT_VERSION,
         "name": str(run),
         "dataset": run.dataset.name,
@@ -45,11 +62,6 @@ def _files(run: Run) -> Iterator[tuple[str, bytes]]:
         "estimates": run.summary["estimates"],
         "files": hashes,
     }
-    yield layout.MANIFEST, orjson.dumps(manifest, option=orjson.OPT_INDENT_2)
-    yield "methods.txt", methods_text(run).encode()
-    for export in exports_of(run):
-        if export.name in TABLES:
-            yield f"{export.name}.csv", b"".join(export.formats["csv"](run))
 
 
 def _pinned_at_launch(run: Run) -> dict[str, Any]:
@@ -60,30 +72,51 @@ def _pinned_at_launch(run: Run) -> dict[str, Any]:
     return {key: value for key, value in run.pinned.items() if key not in (*worked_out, *OUTPUTS)}
 
 
-def _inputs(run: Run, pinned: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
-    truths = dict(run.entries.filter(truth__isnull=False).values_list("image", "truth").iterator(100))
-    object_ids, image_ids = set[int](), set(truths)
-    for truth in truths.values():
-        layout.translated(truth, object_ids.add, image_ids.add)  # type: ignore[arg-type]
-    described = run.dataset.images.order_by("path").values("id", "path", *layout.HASHES, *layout.CIRCUMSTANCES)
-    images = [image | {"truth": truths.get(image["id"])} for image in described if image["id"] in image_ids]
-    yield layout.TRUTH, orjson.dumps(images)
-
-    sets = {
-        key: _objects(ObjectSet(pk=pin["set"]).at(pin["version"]), image_ids)
-        for key, pin in layout.object_pins(pinned).items()
-    }
-    if unpinned := object_ids - {each["id"] for objects in sets.values() for each in objects}:
-        sets["others"] = _objects(ImageObject.objects.filter(pk__in=unpinned).order_by("pk"), image_ids)
-    yield layout.OBJECTS, orjson.dumps(sets)
-
+def _inputs(run: Run, pinned: dict[str, Any]) -> Iterator[tuple[str, Iterable[bytes]]]:
+    """Each file must be read before the next is asked for, since the truth says which objects are needed."""
+    object_ids, image_ids = set[int](), set[int]()
+    yield layout.TRUTH, _as_array(_images(run, object_ids, image_ids))
+    yield layout.OBJECTS, _sets(pinned, object_ids, image_ids)
     for name, parameter in find_kind(run.kind).all_parameters().items():
         if parameter.upload and run.parameters.get(name):
             with open_upload(run, name) as file:
-                yield f"uploads/{name}", file.read()
+                yield f"uploads/{name}", File(file).chunks()
     for name in pinned.get("learned", {}).get("readouts", ()):
-        yield f"artefacts/{name}", read_artefact(run, name)
+        yield f"artefacts/{name}", [read_artefact(run, name)]
 
 
-def _objects(objects: QuerySet[ImageObject], image_ids: Iterable[int]) -> list[dict[str, Any]]:
-    return [each for each in objects.values("id", "image", *Shape._fields).iterator() if each["image"] in image_ids]
+def _images(run: Run, object_ids: set[int], image_ids: set[int]) -> Iterator[dict[str, Any]]:
+    """The run's own, then any that their truth refers to. Adds to the sets the ids that it meets."""
+    described = {each["id"]: each for each in run.dataset.images.values(*layout.IMAGE_FIELDS)}
+    entries = run.entries.filter(truth__isnull=False).order_by("image__path").values_list("image", "truth")
+    for image_id, truth in entries.iterator(100):
+        image_ids.add(image_id)
+        layout.translated(truth, object_ids.add, image_ids.add)  # type: ignore[arg-type]
+        yield described.pop(image_id) | {"truth": truth}
+    yield from (described[image_id] | {"truth": None} for image_id in sorted(image_ids & described.keys()))
+
+
+def _sets(pinned: dict[str, Any], unwritten: set[int], image_ids: set[int]) -> Iterator[bytes]:
+    """Each pinned set under its key, and under `others` what the truth refers to besides."""
+
+    def rows(objects: QuerySet[ImageObject]) -> Iterator[dict[str, Any]]:
+        for each in objects.values("id", "image", *Shape._fields).iterator():
+            if each["image"] in image_ids:
+                unwritten.discard(each["id"])
+                yield each
+
+    yield b"{"
+    for key, pin in layout.object_pins(pinned).items():
+        yield orjson.dumps(key) + b":"
+        yield from _as_array(rows(ObjectSet(pk=pin["set"]).at(pin["version"])))
+        yield b","
+    yield b'"others":'
+    yield from _as_array(rows(ImageObject.objects.filter(pk__in=list(unwritten)).order_by("pk")))
+    yield b"}"
+
+
+def _as_array(rows: Iterable[dict[str, Any]]) -> Iterator[bytes]:
+    yield b"["
+    for index, row in enumerate(rows):
+        yield (b",\n" if index else b"") + orjson.dumps(row)
+    yield b"]"
