@@ -9,10 +9,9 @@ ORDER = 50
 
 
 def populate(dataset: Dataset) -> None:
-    def run(kind: str, methods: list[str] | None = None, **parameters: Any) -> None:
-        arguments = launch_arguments(kind=find_kind(kind), dataset=dataset, methods=methods, parameters=parameters)
+    def run(kind: str, **parameters: Any) -> None:
+        arguments = launch_arguments(kind=find_kind(kind), dataset=dataset, parameters=parameters)
         run_and_wait(arguments, quiet=True)
 
     run("object-rank", order="clicks", threshold=[0, 0.3, 0.6, 0.9])
-    run("saliency", ["sara"], centre_weight=0)
     run("saliency")
