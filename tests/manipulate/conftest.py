@@ -19,7 +19,12 @@ def manipulate():
 
     def run(dataset, *methods, upload=None, upload_name="mine.zip", subset=None, **parameters):
         files = {"predictions": ContentFile(zipped(upload), upload_name)} if upload else {}
-        options = {"methods": methods, "parameters": {"pf": False} | parameters, "files": files, "subset": subset}
+        options = {
+            "methods": methods,
+            "parameters": {"measure_pf": False} | parameters,
+            "files": files,
+            "subset": subset,
+        }
         return run_and_wait(launch_arguments(kind=find_kind("manipulate"), dataset=dataset, **options), quiet=True)
 
     return run

@@ -147,7 +147,7 @@ def test_diffusion_fills_the_hole_and_pf_is_measured(scenes, manipulate, monkeyp
     monkeypatch.setenv("FOVEAL_INPAINTING_MODELS", str(tiny_inpainter(tmp_path_factory.mktemp("inpainter"))))
     monkeypatch.setenv("FOVEAL_PERCEPTUAL_MODELS", str(real_alexnet(tmp_path_factory.mktemp("alexnet"))))
     upload = dict.fromkeys(["rising/frame_2.png", "falling/frame_1.png"], encoded(S1))
-    run = manipulate(scenes, "diffusion", upload=upload, pf=True, steps=2, side=64)
+    run = manipulate(scenes, "diffusion", upload=upload, measure_pf=True, steps=2, side=64)
     grown, exact = (result(run, label).values for label in ("diffusion", "diffusion (growing=0)"))
     assert exact["mse"] != exact["max_error"]
     assert exact["mse"] < mse(np.where(mask_of("ball")[..., None], 255, S2), S1)
@@ -158,6 +158,6 @@ def test_diffusion_fills_the_hole_and_pf_is_measured(scenes, manipulate, monkeyp
 
 def test_a_run_goes_on_without_pf_and_says_why(researcher, scenes, manipulate, monkeypatch, tmp_path):
     monkeypatch.setenv("FOVEAL_PERCEPTUAL_MODELS", str(tmp_path / "absent"))
-    run = manipulate(scenes, "blend-plain", pf=True)
+    run = manipulate(scenes, "blend-plain", measure_pf=True)
     assert report(run)["methods"]["blend-plain"]["pf"] is None
     assert "PF was not measured" in researcher.get(f"/runs/{run.pk}/").text

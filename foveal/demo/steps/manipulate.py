@@ -35,7 +35,9 @@ def populate(dataset: Dataset) -> None:
     scenes = dataset.project.datasets.get(name="Composed scenes")
     scenes.description = f"Collages, and not photographs of real scenes. {dataset.description}"
     scenes.save()
-    run_and_wait(launch_arguments(kind=find_kind("manipulate"), dataset=scenes, parameters={"pf": False}), quiet=True)
+    run_and_wait(
+        launch_arguments(kind=find_kind("manipulate"), dataset=scenes, parameters={"measure_pf": False}), quiet=True
+    )
 
 
 def _files(dataset: Dataset) -> Iterator[tuple[str, Pixels]]:

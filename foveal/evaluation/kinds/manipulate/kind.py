@@ -26,7 +26,13 @@ from foveal.vision.models import inpainting, perceptual
 from foveal.workers.stages import Stage
 
 SKIP_DOUBTFUL = Parameter("skip_doubtful", False, "Leave out frames in which most of the change is outside the masks.")
-PF = Parameter("pf", True, "Measure PF, if its model can be had.")
+PF = Parameter("measure_pf", True, "Perceptual fidelity is measured only if its model can be had.")
+PREDICTIONS = Parameter(
+    "predictions",
+    "",
+    "To score your own inpainting: a ZIP of images named after their S2 frames. A run's downloads have the inputs.",
+    upload=True,
+)
 
 
 class TryPerceptualModel(TryScoringModels):
@@ -41,7 +47,7 @@ class Manipulate(RunKind):
     title = "Manipulation"
     description = "Remove or add an object in scenes that were photographed with and without it, and score the edit."
     needs = ("scenes", "objects")
-    parameters = (truth.OBJECTS, SKIP_DOUBTFUL, PF, ModelParameter(perceptual.ROLE))
+    parameters = (truth.OBJECTS, SKIP_DOUBTFUL, PF, ModelParameter(perceptual.ROLE), PREDICTIONS, uploads.METHOD_NAME)
     methods = METHODS
     metrics = METRICS
     leaderboard = ("mse", "max_error", "psnr", "ssim", "pf", "retargeting_success", "seconds")
@@ -81,7 +87,7 @@ class Manipulate(RunKind):
 
     def pin(self, run: Run) -> None:
         truth.pin_objects(run)
-        why = obstacle(perceptual.ROLE, run.parameters) if run.parameters["pf"] else "It was not asked for."
+        why = obstacle(perceptual.ROLE, run.parameters) if run.parameters["measure_pf"] else "It was not asked for."
         run.pinned["missing"] = {"pf": why} if why else {}
 
     def ground_truth(self, run: Run, image_ids: Sequence[int]) -> Mapping[int, Any]:

@@ -16,7 +16,6 @@ from foveal.evaluation.kind import image_rng
 from foveal.evaluation.kinds.manipulate.pairs import Pair
 from foveal.evaluation.kinds.reconstruct.parameters import GUIDANCE, SIDE, STEPS
 from foveal.evaluation.kinds.reconstruct.sender import timed
-from foveal.evaluation.maps.uploads import METHOD_NAME
 from foveal.evaluation.maps.uploads import _part as uploaded_part
 from foveal.evaluation.neural import ModelParameter, run_model
 from foveal.platform.errors import FovealError
@@ -56,12 +55,6 @@ PROMPT = Parameter("prompt", "empty background", "What diffusion is asked to pai
 FEATHER = Parameter("feather", editing.FEATHER, "σ of the feathered edge, in pixels.", low=0.1, high=50)
 GRID = Parameter("grid", 9, "SaRa's cells along each side, for retarget.", low=2, high=32)
 DEPTH = Parameter("depth", True, "Whether retarget's SaRa uses depth, where both frames have it.")
-PREDICTIONS = Parameter(
-    "predictions",
-    "",
-    "To score your own inpainting: a ZIP of images named after their S2 frames. A run's downloads have the inputs.",
-    upload=True,
-)
 
 
 def _inpaint(method: str, pair: Pair, growing: int, radius: int) -> Edit:
@@ -98,8 +91,8 @@ def diffusion(pair: Pair, growing: int, prompt: str, seed: int, inpainting_model
     return Edit(pictures[0], holes, seconds)
 
 
-@METHODS.declare(UPLOADED, "The inpainted images in your ZIP.", PREDICTIONS, METHOD_NAME, by_default=False)
-def uploaded(pair: Pair, **names: str) -> Edit:
+@METHODS.declare(UPLOADED, "The inpainted images in your ZIP.", by_default=False)
+def uploaded(pair: Pair) -> Edit:
     """Without a usable image it scores the maximum error, so that leaving one out is not free."""
     height, width = pair.s2.image.shape
     try:

@@ -55,7 +55,7 @@ def notes(run: Run, report: Mapping[str, Any]) -> list[str]:
             f"In {len(doubtful):,} of {report['pairs']:,} pairs, such as {doubtful[0]}, most of the change lies "
             "outside the masks, so the new object may have none. Add its mask, or launch with skip_doubtful."
         )
-    if run.parameters["pf"] and (why := run.pinned["missing"].get("pf")):
+    if run.parameters["measure_pf"] and (why := run.pinned["missing"].get("pf")):
         lines.append(f"PF was not measured. {why}")
     if report["missing_uploads"]:
         lines.append(f"For {report['missing_uploads']:,} of the pairs the upload has no usable image, so S2 is scored.")
