@@ -1,23 +1,24 @@
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from django.forms import model_to_dict
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from foveal.datasets.deletion import delete_subset
-from foveal.datasets.forms import SubsetForm
+from foveal.datasets.deletion import delete_dataset, delete_subset
+from foveal.datasets.forms import DatasetForm, SubsetForm
 from foveal.datasets.importing.service import confirm_import, discard_import, import_uploads
-from foveal.datasets.models import Dataset, Image, Import, ObjectSet, Subset
+from foveal.datasets.models import Dataset, Image, ImageObject, Import, ObjectSet, Subset
 from foveal.datasets.reading.clicks import SPACE_HELP
-from foveal.datasets.selection import create_subset, find_subset, images_of
+from foveal.datasets.selection import create_subset, find_subset, images_of, with_label
 from foveal.platform.api import ExportingViewSet, ProjectField, ProjectViewSet, VisibleRowField
 from foveal.platform.forms import cleaned
 from foveal.workers.api import JobSerializer
 
 
 class DatasetSerializer(serializers.ModelSerializer[Dataset]):
-    project = serializers.CharField(source="project.slug")
+    project = serializers.CharField(source="project.slug", read_only=True)
 
     class Meta:
         model = Dataset
@@ -25,9 +26,24 @@ class DatasetSerializer(serializers.ModelSerializer[Dataset]):
 
 
 class ImageSerializer(serializers.ModelSerializer[Image]):
+    picture = serializers.HyperlinkedIdentityField("image-display", help_text="An upright JPEG.")
+
     class Meta:
         model = Image
         fields = ["id", "path", "width", "height", "scene", "group", "frame", "split", "captions", "has_depth"]
+        fields += ["dataset", "picture"]
+
+
+class ImageObjectSerializer(serializers.ModelSerializer[ImageObject]):
+    class Meta:
+        model = ImageObject
+        fields = ["id", "object_set", "label", "mask", "area", "box", "score", "is_crowd"]
+
+
+class GallerySerializer(serializers.Serializer[None]):
+    subset = serializers.CharField(required=False, help_text="Its name.")
+    search = serializers.CharField(required=False, help_text="Part of the path.")
+    label = serializers.CharField(required=False, help_text="That of an object.")  # type: ignore[assignment]
 
 
 class ImportSerializer(serializers.ModelSerializer[Import]):
@@ -78,14 +94,36 @@ class Datasets(ExportingViewSet):
     model = Dataset
     serializer_class = DatasetSerializer
 
-    @extend_schema(
-        responses=ImageSerializer(many=True), parameters=[OpenApiParameter("subset", description="Its name.")]
-    )
+    def partial_update(self, request: Request, pk: int) -> Response:
+        dataset = self.get_object()
+        form = DatasetForm(model_to_dict(dataset) | self.validated(DatasetSerializer, partial=True), instance=dataset)
+        cleaned(form)
+        return self.respond(form.save())
+
+    def destroy(self, request: Request, pk: int) -> Response:
+        """Delete a dataset with its studies, tasks, runs and files. Only an owner may."""
+        delete_dataset(self.owned_object())
+        return Response(status=204)
+
+    @extend_schema(responses=ImageSerializer(many=True), parameters=[GallerySerializer])
     @action(detail=True)
     def images(self, request: Request, pk: int) -> Response:
-        dataset = self.get_object()
-        images = self.paginate_queryset(images_of(dataset, find_subset(dataset, request.query_params.get("subset"))))
-        return self.get_paginated_response(ImageSerializer(images, many=True).data)
+        dataset, asked = self.get_object(), request.query_params
+        images = images_of(dataset, find_subset(dataset, asked.get("subset")))
+        images = images.filter(path__icontains=asked.get("search", ""))
+        return self.respond_page(with_label(images, asked["label"]) if asked.get("label") else images, ImageSerializer)
+
+
+class Images(ProjectViewSet):
+    model = Image
+    serializer_class = ImageSerializer
+
+    @extend_schema(responses=ImageObjectSerializer(many=True))
+    @action(detail=True, url_path="objects")
+    def current_objects(self, request: Request, pk: int) -> Response:
+        """Its objects in the current version of each set."""
+        objects = self.get_object().image_objects.filter(removed_in=None).order_by("pk")
+        return self.respond_page(objects, ImageObjectSerializer)
 
 
 class Subsets(ProjectViewSet):

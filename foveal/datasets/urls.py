@@ -8,6 +8,7 @@ from foveal.platform.views.exports import download
 
 router = api_router()
 router.register("api/datasets", api.Datasets, "api-dataset")
+router.register("api/images", api.Images, "api-image")
 router.register("api/subsets", api.Subsets, "api-subset")
 router.register("api/object-sets", api.ObjectSets, "api-object-set")
 router.register("api/imports", api.Imports, "api-import")

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, cast
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.exceptions import ValidationError
@@ -16,9 +16,10 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 from rest_framework.views import exception_handler
 
-from foveal.platform.access import visible
+from foveal.platform.access import enter, visible
 from foveal.platform.errors import FovealError
 from foveal.platform.exports import export_response
+from foveal.platform.listing import OwnerFilter
 from foveal.platform.models import Project, ProjectOwned, Role, User
 
 
@@ -34,6 +35,8 @@ def api_router() -> SimpleRouter:
 
 class BaseViewSet(viewsets.GenericViewSet):  # type: ignore[type-arg]
     lookup_value_converter = "int"
+    errors: ClassVar[dict[str, str]] = {}
+    """For the schema: statuses beyond the usual ones, and what they mean."""
 
     @property
     def user(self) -> User:
@@ -51,6 +54,7 @@ class ProjectViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, BaseViewS
     model: ClassVar[type[ProjectOwned]]
     role = Role.RESEARCHER
     related: ClassVar[tuple[str, ...]] = ()
+    filter_backends = [OwnerFilter]
 
     def get_queryset(self) -> QuerySet[Any]:
         if getattr(self, "swagger_fake_view", False):
@@ -58,8 +62,18 @@ class ProjectViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, BaseViewS
         rows = visible(self.model, self.user, self.role)
         return rows.select_related(self.model.project_path, *self.related).order_by("pk")
 
+    def owned_object(self) -> Any:
+        """For what only an owner may do."""
+        row = self.get_object()
+        enter(cast(Any, self.request), row.owning_project.slug, Role.OWNER)
+        return row
+
     def respond(self, row: ProjectOwned, status: int = 200) -> Response:
         return Response(self.get_serializer(row).data, status=status)
+
+    def respond_page(self, rows: QuerySet[Any], serializer: type[serializers.BaseSerializer[Any]]) -> Response:
+        page = serializer(self.paginate_queryset(rows), many=True, context=self.get_serializer_context())
+        return self.get_paginated_response(page.data)
 
 
 class AnyAccept(BaseContentNegotiation):
@@ -88,12 +102,14 @@ class VisibleRowField(serializers.PrimaryKeyRelatedField):  # type: ignore[type-
         return visible(self.model, self.context["request"].user)
 
 
+@extend_schema_field(OpenApiTypes.STR)
 class ProjectField(serializers.SlugRelatedField):  # type: ignore[type-arg]
-    """The short name of a project in which the user is a researcher."""
+    """The short name of a project in which the user has `role`."""
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, role: Role = Role.RESEARCHER, **options: Any) -> None:
         super().__init__(slug_field="slug", **options)
+        self.role = role
 
     def get_queryset(self) -> QuerySet[Project]:
         user = self.context["request"].user
-        return Project.objects.filter(memberships__user=user.pk, memberships__role__in=Role.RESEARCHER.and_above())
+        return Project.objects.filter(memberships__user=user.pk, memberships__role__in=self.role.and_above())

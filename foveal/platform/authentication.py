@@ -1,5 +1,6 @@
 """API tokens."""
 
+from django.utils import timezone
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -14,6 +15,8 @@ class BearerAuthentication(TokenAuthentication):
         token = ApiToken.matching(key).select_related("user").filter(user__is_active=True).first()
         if token is None:
             raise AuthenticationFailed("This token is unknown or has been revoked.")
+        if token.last_used != (today := timezone.localdate()):
+            ApiToken.objects.filter(pk=token.pk).update(last_used=today)
         return token.user, token
 
 

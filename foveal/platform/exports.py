@@ -71,7 +71,8 @@ def export_response(subject: Model, name: str, extension: str) -> StreamingHttpR
 
 
 def download_response(stream: Iterable[bytes], stem: str, extension: str) -> StreamingHttpResponse:
-    disposition = content_disposition_header(True, f"{slugify(stem, allow_unicode=True)}.{extension}")
+    name = slugify(stem, allow_unicode=True)[:150] or "download"
+    disposition = content_disposition_header(True, f"{name}.{extension}")
     content_type = mimetypes.types_map.get(f".{extension}", "application/octet-stream")
     if content_type.startswith("text/"):
         content_type += "; charset=utf-8"

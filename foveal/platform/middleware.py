@@ -1,10 +1,12 @@
 from collections.abc import Callable
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
+from rest_framework.exceptions import AuthenticationFailed
 
+from foveal.platform.authentication import BearerAuthentication
 from foveal.platform.errors import FovealError
 
 CONTENT_POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:"
@@ -25,8 +27,27 @@ class ContentPolicyMiddleware(Middleware):
         return response
 
 
+class TokenMiddleware(Middleware):
+    """Lets a script read, with its API token, any picture or download that a page links to."""
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if request.method in ("GET", "HEAD") and not request.path_info.startswith("/api/"):
+            try:
+                if found := BearerAuthentication().authenticate(request):  # type: ignore[arg-type]
+                    request.user = found[0]
+            except AuthenticationFailed as error:
+                return JsonResponse({"detail": error.detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
+        return self.get_response(request)
+
+
 class ErrorMessageMiddleware(Middleware):
     """Shows a FovealError on the page whose button caused it, or else on a page of its own."""
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        # PostgreSQL cannot compare text with one. Forms and serializers refuse it by themselves.
+        if "%00" in request.get_full_path():
+            return JsonResponse({"detail": "An address cannot hold a null character."}, status=400)
+        return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, FovealError):

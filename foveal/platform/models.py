@@ -111,9 +111,11 @@ class Invitation(Secret, ProjectOwned):
     lifetime = timedelta(days=7)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    invited_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     role = models.CharField(max_length=10, choices=Role)
 
 
 class ApiToken(Secret):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
+    last_used = models.DateField(null=True)

@@ -3,6 +3,7 @@
 from itertools import count
 
 from django.db import transaction
+from django.urls import reverse
 from django.utils.text import slugify
 
 from foveal.platform.errors import FovealError
@@ -43,8 +44,19 @@ def lock_project(project: Project) -> None:
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
 
 
+def invite(*, project: Project, role: str, by: User) -> str:
+    """The path of a link that works once."""
+    return reverse("invitation", args=[Invitation.issue(project=project, role=role, invited_by=by)])
+
+
+def find_invitation(secret: str) -> Invitation:
+    if invitation := Invitation.matching(secret).first():
+        return invitation
+    raise FovealError("This invitation has been used or has expired. Ask the project's owner for a new one.")
+
+
 @transaction.atomic
-def accept_invitation(*, invitation: Invitation, user: User) -> None:
+def accept_invitation(*, invitation: Invitation, user: User) -> Membership:
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise FovealError("This invitation has already been used. Ask for a new one.")
     membership, _ = Membership.objects.get_or_create(
@@ -53,6 +65,7 @@ def accept_invitation(*, invitation: Invitation, user: User) -> None:
     if invitation.role in Role(membership.role).and_above():
         membership.role = invitation.role
         membership.save()
+    return membership
 
 
 @transaction.atomic
@@ -62,6 +75,9 @@ def change_role(*, membership: Membership, role: Role | None) -> None:
     other_owners = membership.project.memberships.filter(role=Role.OWNER).exclude(pk=membership.pk)
     if role != Role.OWNER and not other_owners.exists():
         raise FovealError("A project needs an owner. Make someone else an owner first.")
+    if role != Role.OWNER:
+        # Otherwise a former owner could come back through a link of their own.
+        membership.project.invitations.filter(invited_by=membership.user).delete()
     if role is None:
         membership.delete()
     else:

@@ -7,15 +7,13 @@ from django.contrib.auth.forms import UserCreationForm
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from foveal.platform.access import Request, enter, fetch
-from foveal.platform.errors import FovealError
 from foveal.platform.forms import cleaned, submitted
 from foveal.platform.models import Invitation, Membership, Role, User
 from foveal.platform.pages import page, shareable_url
-from foveal.platform.projects import accept_invitation, change_role, create_project
+from foveal.platform.projects import accept_invitation, change_role, create_project, find_invitation, invite
 
 
 class ProjectForm(forms.Form):
@@ -49,8 +47,7 @@ def members(request: Request, slug: str) -> HttpResponse:
     project = enter(request, slug, Role.OWNER)
     form, link = RoleForm(**submitted(request)), None
     if form.is_valid():
-        secret = Invitation.issue(project=project, **form.cleaned_data)
-        link = shareable_url(request, reverse("invitation", args=[secret]))
+        link = shareable_url(request, invite(project=project, by=request.user, **form.cleaned_data))
     return page(
         request,
         "platform/members.html",
@@ -78,9 +75,7 @@ def revoke_invitation(request: Request, pk: int) -> HttpResponse:
 
 @login_not_required
 def follow_invitation(request: HttpRequest, secret: str) -> HttpResponse:
-    invitation = Invitation.matching(secret).first()
-    if invitation is None:
-        raise FovealError("This invitation has been used or has expired. Ask the project's owner for a new one.")
+    invitation = find_invitation(secret)
     user = request.user if isinstance(request.user, User) else None
     form = SignUpForm(**submitted(request))
     if request.method == "POST" and (user or form.is_valid()):

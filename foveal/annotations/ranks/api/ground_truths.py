@@ -32,5 +32,5 @@ class GroundTruths(ExportingViewSet):
     @action(detail=True)
     def images(self, request: Request, pk: int) -> Response:
         """Each image's agreed answer, and who said what."""
-        entries = self.paginate_queryset(self.get_object().entries.select_related("image").order_by("image__path"))
-        return self.get_paginated_response(TruthImageSerializer(entries, many=True).data)
+        entries = self.get_object().entries.select_related("image").order_by("image__path")
+        return self.respond_page(entries, TruthImageSerializer)

@@ -38,6 +38,8 @@ class SheetSerializer(serializers.Serializer[None]):
 
 
 class SheetViewSet(ProjectViewSet):
+    errors = {"409": "The revision is outdated. Read it again."}
+
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, ConflictError):
             return Response({"detail": str(exc)}, status=409)

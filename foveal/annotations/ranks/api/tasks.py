@@ -15,7 +15,7 @@ from foveal.annotations.ranks.freezing import freeze
 from foveal.annotations.ranks.guidelines import GUIDELINES
 from foveal.annotations.ranks.models import Task, TaskImage
 from foveal.annotations.ranks.review import review_queue
-from foveal.annotations.ranks.tasks import change_task, create_task, with_progress
+from foveal.annotations.ranks.tasks import change_task, create_task, delete_task, with_progress
 from foveal.datasets.models import Dataset
 from foveal.platform.api import ExportingViewSet, VisibleRowField
 
@@ -86,6 +86,11 @@ class Tasks(ExportingViewSet):
         change_task(task=task, **changed_task_arguments(task, **self.validated(TaskChangeSerializer)))
         return self.respond(self.get_object())
 
+    def destroy(self, request: Request, pk: int) -> Response:
+        """Delete a task with its answers. Ground truth that was frozen from it stays."""
+        delete_task(self.get_object())
+        return Response(status=204)
+
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=True)
     def agreement(self, request: Request, pk: int) -> Response:
@@ -96,8 +101,7 @@ class Tasks(ExportingViewSet):
     @action(detail=True)
     def queue(self, request: Request, pk: int) -> Response:
         """The images to settle, worst first."""
-        entries = self.paginate_queryset(review_queue(self.get_object()).select_related("image"))
-        return self.get_paginated_response(EntrySerializer(entries, many=True).data)
+        return self.respond_page(review_queue(self.get_object()).select_related("image"), EntrySerializer)
 
     @extend_schema(request=FreezeSerializer, responses={201: GroundTruthSerializer})
     @action(detail=True, methods=["post"])
