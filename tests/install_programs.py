@@ -8,7 +8,7 @@ import sys
 from tests.harness.programs import PROGRAMS, chromium, postgres_folder, program
 
 # Debian's are too old, or start a service on port 80.
-FROM_CONDA_FORGE = {"caddy": "caddy", "docker-compose": "docker-compose"}
+FROM_CONDA_FORGE = {"caddy": "caddy", "docker-compose": "docker-compose", "weed": "seaweedfs"}
 
 if __name__ == "__main__":
     found = {"chromium": chromium(), "postgresql": postgres_folder(), "redis-server": shutil.which("redis-server")}

@@ -3,15 +3,18 @@ from pathlib import Path
 from typing import Any
 
 import click
+from django.template.defaultfilters import filesizeformat
 
 from foveal.datasets.deletion import delete_subset
 from foveal.datasets.forms import SubsetForm
 from foveal.datasets.importing.service import import_path
 from foveal.datasets.reading.clicks import SPACE_HELP
 from foveal.datasets.selection import create_subset, find_dataset, find_subset
+from foveal.datasets.usage import storage_use
 from foveal.platform.commands import json_option, project_option
 from foveal.platform.errors import FovealError
 from foveal.platform.forms import cleaned
+from foveal.platform.models import Project
 from foveal.platform.projects import find_project
 
 
@@ -60,3 +63,15 @@ def subset(dataset: str, delete: bool, project: str, as_json: bool, **rule: Any)
     created = create_subset(dataset=owner, **cleaned(SubsetForm(rule)))
     count = created.images.count()
     click.echo(json.dumps({"subset": created.name, "images": count}) if as_json else f"{created} has {count:,} images.")
+
+
+@click.command()
+@json_option
+def storage(as_json: bool) -> None:
+    """Show how much space each project's files take."""
+    uses = {project.slug: storage_use(project) for project in Project.objects.order_by("slug")}
+    if as_json:
+        click.echo(json.dumps(uses))
+        return
+    for slug, use in uses.items():
+        click.echo(f"{slug}: " + ", ".join(f"{kind} {filesizeformat(size)}" for kind, size in use.items()))

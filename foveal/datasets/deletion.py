@@ -1,28 +1,25 @@
 """Deleting datasets and subsets, and the files that nothing uses any more."""
 
-from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import ManyToOneRel
+from django.db.models import ManyToOneRel, Max
 
 from foveal.datasets.files import content_folder
 from foveal.datasets.models import Dataset, Image, StagedImage, Subset
+from foveal.platform.deletion import require_idle
 from foveal.platform.errors import FovealError
 from foveal.platform.models import Project
 from foveal.platform.projects import lock_project
-from foveal.platform.storage import files_under
+from foveal.platform.storage import delete_files, files_under
 from foveal.workers.cache import cache_folder
 from foveal.workers.models import Job
 
 HASH_FIELDS = ("file_hash", "depth_hash", "distance_hash")
+FILES_AT_ONCE = 250
 
 
 def delete_dataset(dataset: Dataset) -> None:
     with transaction.atomic():
-        lock_project(dataset.project)
-        if dataset.project.jobs.filter(state=Job.State.RUNNING).exists():
-            raise FovealError(
-                "A job is running in this project. Let it end, or cancel it, and then delete the dataset."
-            )
+        require_idle(dataset.project)
         dataset.project.jobs.filter(kind="import", subject_id__in=dataset.imports.values("pk")).delete()
         Dataset.objects.filter(pk=dataset.pk).delete()
     free_unused_files(dataset.project)
@@ -40,14 +37,23 @@ def delete_subset(subset: Subset) -> None:
     subset.delete()
 
 
-@transaction.atomic
 def free_unused_files(project: Project) -> None:
-    lock_project(project)
-    if project.jobs.filter(kind="import", state=Job.State.RUNNING).exists():
-        return  # It may have written files that no row names yet.
+    """A few at a time, since on SQLite each transaction keeps participants' answers waiting."""
+    names = [*files_under(content_folder(project.pk)), *files_under(cache_folder(project.pk))]
+    imports, seen = project.jobs.filter(kind="import"), None
+    while names:
+        with transaction.atomic():
+            lock_project(project)
+            if imports.filter(state=Job.State.RUNNING).exists():
+                return  # It may have written files that no row names yet.
+            if (latest := imports.aggregate(Max("pk"))) != seen:
+                used, seen = _used_hashes(project), latest
+                names = [name for name in names if name.rpartition("/")[2].partition(".")[0] not in used]
+            delete_files(names[:FILES_AT_ONCE])
+        del names[:FILES_AT_ONCE]
+
+
+def _used_hashes(project: Project) -> set[str]:
     staged = StagedImage.objects.filter(of__project=project).values_list(*(f"fields__{name}" for name in HASH_FIELDS))
     stored = Image.objects.filter(dataset__project=project).values_list(*HASH_FIELDS)
-    used = {digest for rows in (staged, stored) for row in rows for digest in row}
-    for name in [*files_under(content_folder(project.pk)), *files_under(cache_folder(project.pk))]:
-        if name.rpartition("/")[2].partition(".")[0] not in used:
-            default_storage.delete(name)
+    return {digest for rows in (staged, stored) for row in rows for digest in row}

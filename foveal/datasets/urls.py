@@ -2,7 +2,7 @@ from django.urls import path
 
 from foveal.datasets import api
 from foveal.datasets.models import Dataset, ObjectSet
-from foveal.datasets.views import datasets, images, imports
+from foveal.datasets.views import datasets, images, imports, storage
 from foveal.platform.api import api_router
 from foveal.platform.views.exports import download
 
@@ -16,6 +16,9 @@ router.register("api/imports", api.Imports, "api-import")
 urlpatterns = [
     path("projects/<slug:slug>/datasets/", datasets.dataset_list, name="datasets"),
     path("projects/<slug:slug>/import/", imports.upload, name="upload"),
+    path("projects/<slug:slug>/storage/", storage.storage_page, name="project-storage"),
+    path("projects/<slug:slug>/delete/", storage.delete, name="project-delete"),
+    path("api/projects/<slug:slug>/storage", storage.StorageUse.as_view(), name="api-project-storage"),
     path("imports/<int:pk>/", imports.import_page, name="import"),
     path("imports/<int:pk>/confirm/", imports.confirm, name="import-confirm"),
     path("imports/<int:pk>/discard/", imports.discard, name="import-discard"),

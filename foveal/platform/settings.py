@@ -122,6 +122,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "foveal.platform.middleware.TokenMiddleware",
+    "foveal.platform.limits.UploadLimitMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "foveal.platform.middleware.ErrorMessageMiddleware",
@@ -171,10 +172,19 @@ if PUBLIC_URL.startswith("https:"):
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 MEDIA_ROOT = HOME / "files"
-STORAGES = {
+STORAGES: dict[str, Any] = {
     "default": {"BACKEND": "foveal.platform.storage.AtomicFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if _s3_url := _url("FOVEAL_S3_URL", "https", "http"):
+    _s3 = {"access_key": os.environ.get("FOVEAL_S3_ACCESS_KEY"), "secret_key": os.environ.get("FOVEAL_S3_SECRET_KEY")}
+    if not (all(_s3.values()) and urlsplit(_s3_url).path.strip("/")):
+        raise ImproperlyConfigured(
+            "FOVEAL_S3_URL must look like https://HOST/BUCKET, and needs FOVEAL_S3_ACCESS_KEY and FOVEAL_S3_SECRET_KEY."
+        )
+    _s3 |= {"url": _s3_url, "region": os.environ.get("FOVEAL_S3_REGION") or "us-east-1"}
+    STORAGES["default"] = {"BACKEND": "foveal.platform.s3.S3Storage", "OPTIONS": _s3}
+MAX_UPLOAD_GB = _positive("FOVEAL_MAX_UPLOAD_GB", 20)
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 STATIC_URL = "/static/"
 _plotly = find_spec("plotly")
@@ -185,6 +195,11 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "foveal.platform.authentication.BearerAuthentication",
         "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PARSER_CLASSES": [
+        "foveal.platform.limits.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],

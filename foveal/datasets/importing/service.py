@@ -1,6 +1,7 @@
 """Starting, confirming and discarding imports."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from foveal.datasets.reading.clicks import parse_space
 from foveal.platform.errors import FovealError
 from foveal.platform.models import Project
 from foveal.platform.projects import lock_project
+from foveal.platform.storage import delete_folder
 from foveal.workers.foreground import run_in_foreground
 from foveal.workers.jobs import start_job
 from foveal.workers.models import Job
@@ -36,8 +38,15 @@ def import_uploads(
     if len(names) != len(files):
         raise FovealError(f"There are {len(files)} files, but {len(names)} paths.")
     pending = _create(project, name, uploads=names, options=options or {}, confirmed=not review)
-    for index, file in enumerate(files):
-        default_storage.save(f"{pending.folder}/{index}", file)
+    try:
+        for index, file in enumerate(files):
+            default_storage.save(f"{pending.folder}/{index}", file)
+    except OSError as error:
+        folder = pending.folder
+        pending.delete()
+        with suppress(OSError):
+            delete_folder(folder)
+        raise FovealError(f"The upload could not be stored: {error.strerror or error}.") from error
     _start(pending)
     return pending
 

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from foveal.datasets.deletion import free_unused_files
 from foveal.datasets.importing.image_files import ImageFiles
@@ -103,9 +104,9 @@ def _stages(job: Job) -> list[ReadLayout | ReadImages | Finish]:
 def clear_away(pending: Import) -> None:
     """Delete the uploads, and any stored file that did not end up in a dataset."""
     pending.staged.all().delete()
-    delete_folder(pending.folder)
+    transaction.on_commit(partial(delete_folder, pending.folder))
     if not pending.dataset_id or not pending.summary or pending.summary["problems"]:
-        free_unused_files(pending.project)
+        transaction.on_commit(partial(free_unused_files, pending.project))
 
 
 def _on_end(job: Job) -> None:

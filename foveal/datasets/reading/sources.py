@@ -1,6 +1,7 @@
 """A folder, a ZIP or a set of uploads, seen as one list of named files."""
 
 import os
+import re
 import unicodedata
 import zipfile
 import zlib
@@ -10,12 +11,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from foveal.datasets.reading.archives import MAX_ENTRIES, open_zip, read_entry
 from foveal.platform.errors import FovealError
 
 Opener = Callable[[], IO[bytes]]
+Reader = Callable[[], bytes]
 
 MAX_FILE_BYTES = 2**30
-MAX_ENTRIES = 1_000_000
 
 
 class Source(ExitStack):
@@ -23,29 +25,24 @@ class Source(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
-        self._openers: dict[str, Opener] = {}
+        self._readers: dict[str, Reader] = {}
 
     @property
     def names(self) -> list[str]:
-        return sorted(self._openers)
+        return sorted(self._readers)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._openers
+        return name in self._readers
 
     def detach(self) -> "Source":
         """The same files, which leaving this source's `with` block no longer closes."""
         source = self.pop_all()
-        source._openers = self._openers
+        source._readers = self._readers
         return source
 
     def read(self, name: str) -> bytes:
         try:
-            with self._openers[name]() as file:
-                if isinstance(file, zipfile.ZipExtFile):
-                    return file.read(MAX_FILE_BYTES)
-                _require_size(name, file.seek(0, os.SEEK_END))
-                file.seek(0)
-                return file.read()
+            return self._readers[name]()
         except KeyError as error:
             raise FovealError(f"{name} is missing.") from error
         except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
@@ -63,18 +60,18 @@ class Source(ExitStack):
                 continue
             seen.add(real)
             inside = Path(folder).relative_to(path)
-            self._add((f"{inside}/{name}", partial(_open, folder, name)) for name in names)
+            self._add((f"{inside}/{name}", partial(_read_file, name, partial(_open, folder, name))) for name in names)
 
     def add_file(self, name: str, opener: Opener) -> None:
         if not name.lower().endswith(".zip"):
-            self._add([(name, opener)])
+            self._add([(name, partial(_read_file, name, opener))])
             return
         try:
-            archive = zipfile.ZipFile(self.enter_context(opener()))
-        except (zipfile.BadZipFile, OSError) as error:
-            raise FovealError(f"{name} is not a ZIP file, or is damaged: {error}.") from error
+            archive = open_zip(name, self.enter_context(opener()))
+        except OSError as error:
+            raise FovealError(f"{name} cannot be read: {error}.") from error
         entries = [
-            (cleaned, partial(_open_entry, archive, entry))
+            (cleaned, partial(_read_entry, archive, entry))
             for entry in archive.infolist()
             if not entry.filename.endswith(("/", "\\")) and (cleaned := _clean(_entry_name(entry)))
         ]
@@ -82,16 +79,16 @@ class Source(ExitStack):
             raise FovealError(f"{name} is an empty ZIP: it holds no files.")
         # Zipping a folder wraps its files in it. Without the wrapper, both give the same paths.
         wrapped = len({name.partition("/")[0] for name, _ in entries}) == 1 and all("/" in name for name, _ in entries)
-        self._add((name.partition("/")[2] if wrapped else name, opener) for name, opener in entries)
+        self._add((name.partition("/")[2] if wrapped else name, reader) for name, reader in entries)
 
-    def _add(self, files: Iterable[tuple[str, Opener]]) -> None:
-        for raw_name, opener in files:
+    def _add(self, files: Iterable[tuple[str, Reader]]) -> None:
+        for raw_name, reader in files:
             if name := _clean(raw_name):
-                if name in self._openers:
+                if name in self._readers:
                     raise FovealError(f"Two of the files are called {name}. Rename one, or import them apart.")
-                if len(self._openers) == MAX_ENTRIES:
+                if len(self._readers) == MAX_ENTRIES:
                     raise FovealError(f"An import can hold at most {MAX_ENTRIES:,} files.")
-                self._openers[name] = opener
+                self._readers[name] = reader
 
 
 def _open(folder: str, name: str) -> IO[bytes]:
@@ -100,9 +97,16 @@ def _open(folder: str, name: str) -> IO[bytes]:
     return path.open("rb")
 
 
-def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+def _read_file(name: str, opener: Opener) -> bytes:
+    with opener() as file:
+        _require_size(name, file.seek(0, os.SEEK_END))
+        file.seek(0)
+        return file.read()
+
+
+def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     _require_size(entry.filename, entry.file_size)
-    return archive.open(entry)
+    return read_entry(archive, entry)
 
 
 def _entry_name(entry: zipfile.ZipInfo) -> str:
@@ -120,6 +124,6 @@ def _require_size(name: str, size: int) -> None:
 def _clean(name: str) -> str:
     """The name in one spelling, or nothing for the clutter that operating systems add."""
     text = unicodedata.normalize("NFC", name.encode(errors="replace").decode()).replace("\\", "/")
-    parts = [part for part in text.split("/") if part.strip("/.")]
+    parts = [part for part in re.sub("^[A-Za-z]:/", "", text).split("/") if part.strip("/.")]
     is_clutter = any(part.startswith(".") or part in ("__MACOSX", "Thumbs.db", "desktop.ini") for part in parts)
     return "" if is_clutter else "/".join(parts)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
+from foveal.datasets.reading.archives import open_zip
 from foveal.datasets.reading.sheets import Schema, Sheet, plain_name
 from foveal.datasets.reading.text import JSON_SUFFIXES, as_text, decode_text, read_json
 from foveal.platform.errors import FovealError
@@ -69,12 +70,14 @@ def _json_grids(data: Any) -> Iterator[list[list[Any]]]:
 def _workbook_table(name: str, content: bytes, schemas: Sequence[Schema]) -> Sheet:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    if content.startswith(b"PK"):
+        open_zip(name, io.BytesIO(content))  # For its limits.
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in book.sheet_names)
         grids = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
     except CalamineError as error:
-        raise FovealError(f"{name} is not a workbook, or is damaged: {error}.") from error
+        raise FovealError(f"{name} is not a workbook, or is damaged or too large: {error}.") from error
     headers = {title: header for title, grid in grids.items() if (header := _find_header(grid, schemas))}
     if not headers:
         raise NoTableError(name, schemas)

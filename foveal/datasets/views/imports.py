@@ -20,7 +20,8 @@ def upload(request: Request, slug: str) -> HttpResponse:
     if form.is_valid():
         with errors_shown_on(form):
             return redirect(import_uploads(project=project, **form.import_arguments()))
-    return page(request, "datasets/upload.html", form=form, most_files=settings.DATA_UPLOAD_MAX_NUMBER_FILES)
+    limits = {"most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES, "most_gb": f"{settings.MAX_UPLOAD_GB:g}"}
+    return page(request, "datasets/upload.html", form=form, **limits)
 
 
 def import_page(request: Request, pk: int) -> HttpResponse:

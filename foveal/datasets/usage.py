@@ -1,0 +1,23 @@
+"""The space that a project's files take."""
+
+from foveal.platform.models import Project
+from foveal.platform.storage import storage
+
+# By the folder that holds them: a name for programs, a title, and what frees them.
+KINDS = {
+    "content": ("images", "Images and depth", "Deleting a dataset frees those that no other one uses."),
+    "runs": ("runs", "Runs", "Pictures and uploaded predictions. They go with their run."),
+    "cache": ("cache", "Cache", "What models worked out for an image. It goes with the image."),
+    "uploads": ("uploads", "Waiting imports", "They go once the import is confirmed or discarded."),
+}
+FIGURES = [*(name for name, _, _ in KINDS.values()), "total"]
+
+
+def storage_use(project: Project) -> dict[str, int]:
+    """Bytes by kind and in total, measured in the storage itself."""
+    use = dict.fromkeys(FIGURES, 0)
+    for file, size in storage.sizes(project.folder):
+        if kind := KINDS.get(file.split("/")[2]):
+            use[kind[0]] += size
+        use["total"] += size
+    return use
