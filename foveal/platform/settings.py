@@ -100,7 +100,6 @@ INSTALLED_APPS = [
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
-    "drf_spectacular_sidecar",
     "foveal.platform",
     "foveal.workers",
     "foveal.datasets",
@@ -214,8 +213,6 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {"NewStudyStateEnum": ["open", "paused", "closed"]},
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "/static/icon.svg",
 }
 
 _log_level = _choice("FOVEAL_LOG_LEVEL", "warning", "info", "error").upper()

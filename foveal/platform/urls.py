@@ -1,10 +1,9 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from foveal.platform.api import api_router
 from foveal.platform.signing_in import SignInForm
-from foveal.platform.views import accounts, api, errors, projects
+from foveal.platform.views import accounts, api, errors, projects, reference
 
 handler400, handler404 = errors.bad_request, errors.not_found
 
@@ -34,7 +33,7 @@ urlpatterns = [
     path("members/<int:pk>/", projects.change_member, name="member-change"),
     path("invitations/<int:pk>/revoke/", projects.revoke_invitation, name="invitation-revoke"),
     path("invitations/<str:secret>/", projects.follow_invitation, name="invitation"),
-    path("api/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
-    path("api/schema", SpectacularAPIView.as_view(), name="api-schema"),
+    path("api/", reference.reference, name="api-docs"),
+    path("api/schema", reference.SchemaFile.as_view(), name="api-schema"),
     *router.urls,
 ]

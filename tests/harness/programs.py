@@ -38,6 +38,7 @@ def is_listening(port):
 def wait_until(condition, seconds=90):
     start = time.monotonic()
     while not (result := condition()):
-        assert (waited := time.monotonic() - start) < seconds, f"Still false after {seconds} s."
+        waited = time.monotonic() - start
+        assert waited < seconds, f"Still false after {seconds} s."
         time.sleep(min(0.05 + waited / 20, 0.5))
     return result

@@ -92,7 +92,6 @@ def test_schemathesis_finds_no_crash_and_no_departure_from_the_schema(world, own
         statuses[case.operation.label].add(response.status_code)
 
     for event in from_schema(schema).execute():
-        if isinstance(event, events.PhaseFinished): print(event.phase.name, __import__('time').process_time())
         if isinstance(event, events.NonFatalError | events.FatalError):
             raise getattr(event, "value", None) or event.exception
         if isinstance(event, events.ScenarioFinished):
@@ -102,5 +101,4 @@ def test_schemathesis_finds_no_crash_and_no_departure_from_the_schema(world, own
     assert not faults, "\n\n".join(f"{key}: {text}" for key, text in faults.items())
     assert len(statuses) == schema.statistic.operations.total
     succeeded = [label for label, seen in statuses.items() if min(seen) < 300]
-    print({k: v for k, v in statuses.items() if min(v) >= 300}, len(statuses))
     assert len(succeeded) > 0.75 * len(statuses), "Most operations must get past their checks."
