@@ -45,12 +45,10 @@ def _fill(site: Deployment, images: int) -> None:
 
 
 def _time(site: Deployment) -> dict[str, float]:
-    link, start = site.sign_in_link(), time.perf_counter()
+    start = time.perf_counter()
     server = site.serve("--no-workers")
     started = time.perf_counter() - start
-    browser = requests.Session()
-    browser.get(link)
-    seconds = {}
+    browser, seconds = site.signed_in(), {}
 
     def get(address: str) -> requests.Response:
         start = time.perf_counter()

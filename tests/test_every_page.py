@@ -1,7 +1,6 @@
 """Every sort of page that the demo links to."""
 
 import pytest
-import requests
 from axe_playwright_python.base import AXE_SCRIPT
 
 from tests.harness.browser import DESKTOP, PHONE, scrolls_sideways
@@ -20,8 +19,7 @@ def demo(tmp_path_factory):
         site.run("migrate")
         site.run("shell", "-c", BUILD_DEMO)
         site.serve("--no-workers")
-        browser = requests.Session()
-        browser.get(site.sign_in_link())
+        browser = site.signed_in()
         kinds = dict(site.sql("SELECT id, kind FROM evaluation_run"))
         found = crawl(lambda address: browser.get(site.url + address), "/projects/demo/", kinds)
         yield site, [address for address, kind in found.values() if kind == "text/html"]

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 
 
@@ -5,4 +7,5 @@ class EvaluationConfig(AppConfig):
     name = "foveal.evaluation"
 
     def ready(self) -> None:
-        from foveal.evaluation import exports, launching  # noqa: F401
+        for module in ("exports", "launching", "bundles.exports"):
+            import_module(f"{self.name}.{module}")

@@ -28,7 +28,7 @@ def _names(parameters: Iterable[Parameter]) -> list[str]:
 def _parameter(parameter: Parameter, dataset: Dataset) -> dict[str, Any]:
     choices = parameter.choices(dataset) if callable(parameter.choices) else parameter.choices
     described = _picked(parameter, "default", "help", "low", "high", "many", "upload")
-    return described | {"choices": choices and [value for value, _ in choices]}
+    return described | {"choices": [value for value, _ in choices] if choices else None}
 
 
 def describe(kind: RunKind, dataset: Dataset) -> dict[str, Any]:

@@ -7,7 +7,9 @@ import click
 from django.core.files.base import File
 from django.db.models import Model, QuerySet
 
+from foveal.datasets.models import Dataset
 from foveal.datasets.selection import find_dataset
+from foveal.evaluation.bundles.repeating import repeat_and_wait
 from foveal.evaluation.fields import listed
 from foveal.evaluation.forms import launch_arguments
 from foveal.evaluation.kind import RunKind
@@ -35,7 +37,7 @@ def _reference() -> str:
 
 @click.command(epilog=_reference())
 @click.argument("kind")
-@click.option("--dataset", required=True)
+@click.option("--dataset")
 @click.option("--subset")
 @click.option("--limit", type=int, help="Take only the first so many images.")
 @click.option("--methods", help="Names with commas between them.")
@@ -49,29 +51,36 @@ def _reference() -> str:
 )
 @project_option
 @json_option
-def run(
-    kind: str, dataset: str, methods: str | None, settings: tuple[str, ...], project: str, as_json: bool, **which: Any
-) -> None:
-    """Run methods on the images that have what KIND needs, and wait for the result. No server is needed."""
-    if malformed := [setting for setting in settings if "=" not in setting]:
-        raise FovealError(f"--set takes KEY=VALUE, not {malformed[0]!r}.")
-    parameters = dict(setting.split("=", 1) for setting in settings)
-    uploads = [name for name, each in find_kind(kind).all_parameters().items() if each.upload and name in parameters]
-    files = {name: _open(Path(parameters.pop(name)).expanduser()) for name in uploads}
-    arguments = launch_arguments(
-        kind=find_kind(kind),
-        dataset=find_dataset(find_project(project), dataset),
-        methods=[name.strip() for name in methods.split(",")] if methods else None,
-        parameters=parameters,
-        files=files,
-        **which,
-    )
-    finished = run_and_wait(arguments)
+def run(kind: str, dataset: str | None, project: str, as_json: bool, **choices: Any) -> None:
+    """Run methods on the images that have what KIND needs, and wait for the result. No server is needed.
+
+    In place of KIND, the path of a run's bundle repeats that run.
+    """
+    if kind.lower().endswith(".zip"):
+        if any(choices.values()):
+            raise FovealError("A bundle is repeated as it is. Only --dataset and --project can be chosen.")
+        finished = repeat_and_wait(path=Path(kind).expanduser(), project=find_project(project), dataset_name=dataset)
+    elif dataset:
+        finished = _run(find_kind(kind), find_dataset(find_project(project), dataset), **choices)
+    else:
+        raise FovealError("Name the dataset with --dataset.")
     for failure in finished.job.failures.all() if finished.job else ():
         click.echo(f"Failed: {failure.subject}: {failure.reason}", err=True)
     for note in finished.summary.get("notes", ()):
         click.echo(note, err=True)
-    click.echo(json.dumps(report(finished)) if as_json else _as_text(finished, arguments["kind"]))
+    click.echo(json.dumps(report(finished)) if as_json else _as_text(finished))
+
+
+def _run(kind: RunKind, dataset: Dataset, methods: str | None, settings: tuple[str, ...], **which: Any) -> Run:
+    if malformed := [setting for setting in settings if "=" not in setting]:
+        raise FovealError(f"--set takes KEY=VALUE, not {malformed[0]!r}.")
+    parameters = dict(setting.split("=", 1) for setting in settings)
+    uploads = [name for name, each in kind.all_parameters().items() if each.upload and name in parameters]
+    files = {name: _open(Path(parameters.pop(name)).expanduser()) for name in uploads}
+    names = [name.strip() for name in methods.split(",")] if methods else None
+    return run_and_wait(
+        launch_arguments(kind=kind, dataset=dataset, methods=names, parameters=parameters, files=files, **which)
+    )
 
 
 def _open(path: Path) -> "File[Any]":
@@ -81,7 +90,8 @@ def _open(path: Path) -> "File[Any]":
         raise FovealError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def _as_text(finished: Run, kind: RunKind) -> str:
+def _as_text(finished: Run) -> str:
+    kind = find_kind(finished.kind)
     board = leaderboard(finished, kind, kind.leaderboard_of(finished))
     rows = [["method", "images", *(metric.key for metric in board.metrics)]]
     for row in board.rows:

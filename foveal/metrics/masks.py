@@ -120,8 +120,9 @@ class SalientMask:
     def _relief(self) -> tuple[tuple[slice, slice], Array]:
         """How far the weight of each pixel off the mask falls short of 2."""
         outside = 1 - self._mask[box := self._box(FAR)]
-        distance = cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-        return box, cv2.exp(np.minimum(distance, 2 * FAR) * np.float32(log(0.5) / 5)) * outside
+        distance = np.minimum(cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE), 2 * FAR)
+        # Its last bit depends on where the array lies in memory, but its square is a whole number.
+        return box, cv2.exp(np.sqrt(np.rint(distance * distance)) * np.float32(log(0.5) / 5)) * outside
 
     @cached_property
     def _rim(self) -> tuple[tuple[slice, slice], Array, Array]:

@@ -4,7 +4,6 @@ import io
 from collections.abc import Mapping
 from typing import IO, Any
 
-import numpy as np
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -12,18 +11,7 @@ from rest_framework import parsers
 from rest_framework.exceptions import ParseError
 
 from foveal.platform.middleware import Middleware
-
-MAX_JSON_DEPTH = 100
-TOO_DEEP = f"is nested more deeply than the limit of {MAX_JSON_DEPTH} levels"
-NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
-
-
-def is_too_deep(json: bytes) -> bool:
-    """Counts the brackets outside strings, so that no parser has to recurse."""
-    marks = json.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, NOT_STRUCTURE).replace(b'""', b"")
-    brackets = np.frombuffer(b"".join(marks.split(b'"')[::2]), np.uint8)
-    steps = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1))
-    return bool(steps.cumsum(dtype=np.int32).max(initial=0) > MAX_JSON_DEPTH)
+from foveal.platform.nesting import TOO_DEEP, is_too_deep
 
 
 class JSONParser(parsers.JSONParser):

@@ -56,7 +56,7 @@ def _mix(fields: list[Array], roni: Mask, gamma: float) -> Array:
     mixed = np.zeros_like(fields[0])
     for field in fields:
         if mass := cv2.sumElems(field)[0]:
-            cv2.scaleAdd(field, (1 - gini(field[roni])) ** gamma / mass, mixed, mixed)
+            mixed += field * np.float32((1 - gini(field[roni])) ** gamma / mass)
     return _to_255(mixed)
 
 

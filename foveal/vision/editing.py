@@ -43,7 +43,7 @@ def remove(
         return result
     window = window_of(holes, (radius + 3) * -(-span // side))
     part, size = holes[window], fitted_shape(holes[window].shape, side)[::-1]
-    small = np.asarray(cv2.resize(image[window], size, interpolation=cv2.INTER_AREA))
+    small = np.asarray(cv2.resize(image[window], size, interpolation=cv2.INTER_AREA), np.uint8)
     touched = cv2.resize(part.astype(np.float32), size, interpolation=cv2.INTER_AREA) > 0
     filled = cv2.resize(inpaint(small, touched, method=method, radius=radius), part.shape[::-1])
     np.copyto(result[window], filled, where=part[..., None])
@@ -63,9 +63,10 @@ def nearest_known(values: Array, known: Mask) -> Array:
     if known.all() or not known.any():
         return values.copy()
     _, labels = cv2.distanceTransformWithLabels((~known).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
-    table = np.zeros(labels.max() + 1, values.dtype)
-    table[labels[known]] = values[known]
-    return np.asarray(table[labels])
+    nearest = np.asarray(labels, np.int32)
+    table = np.zeros(nearest.max() + 1, values.dtype)
+    table[nearest[known]] = values[known]
+    return np.asarray(table[nearest])
 
 
 def blend_plain(source: Pixels, mask: Mask, target: Pixels) -> Pixels:

@@ -54,7 +54,8 @@ def _channels(image: Pixels) -> Array:
         # The broad channel r − (g + b)/2 is 1.5 (r − mean), and yellow reduces to min(r, g) − b.
         np.multiply(cv2.max(red, mean) - cv2.max(green, mean), gain, out=channels[1, rows])
         yellow = cv2.max(cv2.min(red, green), blue) - blue
-        np.multiply(cv2.scaleAdd(yellow, -2 / 3, cv2.max(blue, mean) - mean), gain, out=channels[2, rows])
+        yellow *= np.float32(2 / 3)  # Not cv2.scaleAdd, whose rounding depends on where an array lies in memory.
+        np.multiply(cv2.max(blue, mean) - mean - yellow, gain, out=channels[2, rows])
     return channels
 
 

@@ -93,7 +93,8 @@ def split_layers(depth: Array, mask: Mask, *, count: int | None = None) -> Layer
     slices = nearness(filled[inside])[0]
     if count or depth.dtype != np.uint8:
         # A few stray pixels of the background must not squeeze the object into one slice.
-        edges = np.linspace(*np.percentile(slices, (1, 99)).tolist(), num=(count or DEFAULT_COUNT) + 1)
+        farthest, nearest = np.percentile(slices, (1, 99))
+        edges = np.linspace(farthest, nearest, (count or DEFAULT_COUNT) + 1)
         slices = np.searchsorted(edges[1:-1], slices)
     index = np.full(inside.shape, -1, np.int16)
     index[inside] = (np.cumsum(np.bincount(slices) > 0) - 1)[slices]
@@ -112,7 +113,7 @@ def _grab(grey: Array, inside: Mask) -> Array:
     rows = np.broadcast_to(np.linspace(0, ROW_RANGE, len(small)).astype(np.uint8)[:, None], small.shape)
     features = np.dstack([small, rows, np.zeros_like(small)])
     cv2.grabCut(features, labels, (0, 0, 0, 0), np.zeros((1, 65)), np.zeros((1, 65)), 1, cv2.GC_INIT_WITH_MASK)
-    return np.asarray(labels & 1)
+    return np.asarray(labels, np.uint8) & 1
 
 
 def _sharpen(coarse: Array, grey: Array) -> Mask:

@@ -1,14 +1,11 @@
+import io
+
 import PIL.Image
 from playwright.sync_api import expect
 
 from tests.harness.browser import PHONE, scrolls_sideways
+from tests.jobs.browsing import saved
 from tests.samples import cots_files, write_files, zipped
-
-
-def saved(page, control):
-    with page.expect_download() as download:
-        control.click()
-    return download.value.path()
 
 
 def test_a_researcher_sweeps_adds_a_method_and_takes_the_leaderboard_to_a_paper(embedded, windows):
@@ -42,9 +39,9 @@ def test_a_researcher_sweeps_adds_a_method_and_takes_the_leaderboard_to_a_paper(
     expect(page.locator("tr", has_text="squares")).to_contain_text("1 missing")
     expect(page.locator("tbody tr", has_text="sara")).to_have_count(6)
     expect(page.locator(".plot .point").first).to_be_visible()
-    assert ">squares<" in saved(page, page.get_by_role("button", name="as SVG")).read_text()
-    assert PIL.Image.open(saved(page, page.get_by_role("button", name="as PNG"))).width > 2000
-    assert "(1 missing)" in saved(page, page.get_by_role("link", name="LaTeX")).read_text()
+    assert ">squares<" in saved(page, page.get_by_role("button", name="as SVG")).decode()
+    assert PIL.Image.open(io.BytesIO(saved(page, page.get_by_role("button", name="as PNG")))).width > 2000
+    assert "(1 missing)" in saved(page, page.get_by_role("link", name="LaTeX")).decode()
 
     phone = windows.open(embedded.sign_in_link(), PHONE)
     for path in ("runs/1/", "runs/1/images/2/", "datasets/1/leaderboard/", "datasets/1/runs/new/object-rank/?grid=4"):

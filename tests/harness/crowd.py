@@ -16,9 +16,13 @@ ASSETS = ["foveal.css", "icon.svg", *(f"js/study/{name}.js" for name in ("main",
 RETRY_SECONDS = 90
 
 
+def anywhere(rng, trial, picture):
+    return rng.randrange(trial["width"]), rng.randrange(trial["height"])
+
+
 class Crowd:
-    def __init__(self, port, path, *, dropout=0.25, seed=0):
-        self.port, self.path, self.dropout, self.seed = port, path, dropout, seed
+    def __init__(self, port, path, *, dropout=0.25, seed=0, aim=anywhere):
+        self.port, self.path, self.dropout, self.seed, self.aim = port, path, dropout, seed, aim
         self.acknowledged, self.seconds, self.server_errors = [], [], []
 
     def arrive(self, count, at_once=50):
@@ -36,11 +40,11 @@ class Crowd:
             self._request(connection, f"{self.path}/join", {"browser_key": secrets.token_hex(16), "device": device})
         )
         trials = batch.get("trials", [])
-        for trial in trials:
-            self._request(connection, trial["url"])
+        pictures = [self._request(connection, trial["url"]) for trial in trials]
         stop = rng.randrange(len(trials)) if trials and rng.random() < self.dropout else len(trials)
         for position, trial in enumerate(trials[:stop]):
-            answer = {"position": position, "x": rng.randrange(trial["width"]), "y": rng.randrange(trial["height"])}
+            x, y = self.aim(rng, trial, pictures[position])
+            answer = {"position": position, "x": x, "y": y}
             answer |= {"time_ms": 900, "displayed_width": 360, "displayed_height": 202.5, "pixel_ratio": 3}
             answer |= {"path": [rng.randrange(700) for _ in range(120)] if device == "desktop" else []}
             start = time.perf_counter()

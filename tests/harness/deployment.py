@@ -82,6 +82,12 @@ class Deployment:
     def sign_in_link(self, username="admin"):
         return self.run("sign-in", username, "--port", self.port).stdout.strip()
 
+    def signed_in(self):
+        """A session that has followed a sign-in link, as a browser does."""
+        session = requests.Session()
+        session.get(self.sign_in_link(), headers={"Sec-Fetch-Mode": "navigate"})
+        return session
+
     @cached_property
     def session(self):
         session = requests.Session()

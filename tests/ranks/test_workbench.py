@@ -169,6 +169,8 @@ def test_a_tablet_ranks_pinches_and_paints_by_touch(start_task, bench):
             ("touchEnd", []),
         ]:
             fingers = [{"x": x, "y": y, "id": index} for index, (x, y) in enumerate(points)]
+            if kind == "touchEnd":  # A finger that lifts in motion flings, and the next tap would only stop the fling.
+                page.wait_for_timeout(200)
             session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
 
     page.get_by_role("button", name="Brush").tap()
@@ -179,7 +181,6 @@ def test_a_tablet_ranks_pinches_and_paints_by_touch(start_task, bench):
     expect(page.get_by_label("Label")).to_be_hidden()
     touch([on_screen(page, 92, 70)], [on_screen(page, 110, 70)])
     page.get_by_label("Label").fill("stick")
-    page.wait_for_timeout(1000)  # Chromium takes a tap right after a quick swipe as stopping that swipe.
     page.get_by_role("button", name="Add object").tap()
     for label in ("dog: 4", "person: 3", "stick: 2", "traffic light: ignore"):
         page.get_by_label(label).tap()

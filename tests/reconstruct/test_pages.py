@@ -43,6 +43,7 @@ def test_a_researcher_launches_a_study_and_opens_every_chart_table_and_picture(e
     assert page.locator(".chart h3").all_inner_texts() == CHARTS
     for chart in page.locator(".chart").all():
         expect(chart.locator(".trace, .hm").first).to_be_attached()
+        page.wait_for_timeout(110)  # Chromium drops the eleventh download in a second.
         with page.expect_download() as saved:
             chart.get_by_role("button", name="as SVG").click()
         assert "<svg" in saved.value.path().read_text()

@@ -41,7 +41,7 @@ def _pages():
     client.force_login(operator())
     for model in (model for model in apps.get_models() if hasattr(model, "get_absolute_url")):
         for row in model.objects.order_by("pk")[:PAGES_PER_MODEL]:
-            yield row.get_absolute_url(), client.get(row.get_absolute_url()).status_code
+            yield row.get_absolute_url(), client.get(row.get_absolute_url(), follow=True).status_code
 
 
 if __name__ == "__main__":

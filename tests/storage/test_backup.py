@@ -37,7 +37,7 @@ def raw_tables(site):
 
 def parsed(cell):
     """PostgreSQL respells JSON."""
-    return json.loads(cell) if isinstance(cell, str) and cell[:2] in ('{"', "[{", "[[") else cell
+    return json.loads(cell) if isinstance(cell, str) and cell[:1] + cell[-1:] in ("{}", "[]") else cell
 
 
 def stored_files(site):
@@ -102,15 +102,14 @@ def test_a_backup_holds_one_moment_while_the_site_deletes_and_imports(deployment
 def test_an_older_database_is_backed_up_as_it_is_and_restored_through_migrations(tmp_path, on_services):
     old = other_site(tmp_path, "old", DATABASE_URL="")
     assert "nothing to back up" in old.refusal("backup", "old.zip")
-    old.run("migrate", "datasets", "0001")
+    old.run("migrate", "datasets")
     with closing(sqlite3.connect(old.home / "foveal.sqlite3")) as database, database:
         database.execute("INSERT INTO platform_project (id, name, slug, created_at) VALUES (7, 'L', 'l', '2026-01-02')")
-        columns = "project_id, name, local_path, uploads, options, layout, confirmed"
-        database.execute(f"INSERT INTO datasets_import ({columns}) VALUES (7, 'early', '', '[]', '{{}}', '', 1)")
     old.run("backup", "old.zip")
-    assert old.sql("SELECT name FROM django_migrations WHERE app = 'datasets'") == [("0001_initial",)]
+    assert old.sql("SELECT name FROM django_migrations WHERE app = 'evaluation'") == []
     on_services.run("restore", old.folder / "old.zip")
-    assert on_services.sql("SELECT project_id, name, CAST(notes AS TEXT) FROM datasets_import") == [(7, "early", "[]")]
+    assert on_services.sql("SELECT id, name FROM platform_project") == [(7, "L")]
+    assert on_services.sql("SELECT COUNT(*) FROM evaluation_run") == [(0,)]
 
 
 def test_a_backup_replaces_only_a_backup_and_a_failed_one_keeps_the_last(dataset, tmp_path, monkeypatch):

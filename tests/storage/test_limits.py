@@ -16,7 +16,7 @@ from foveal.annotations.clicks.studies import create_study
 from foveal.datasets.importing.service import import_path
 from foveal.datasets.reading.text import read_json
 from foveal.platform.errors import FovealError
-from foveal.platform.limits import MAX_JSON_DEPTH, is_too_deep
+from foveal.platform.nesting import MAX_JSON_DEPTH, is_too_deep
 from tests.datasets.samples import exported, unzipped, workbook
 from tests.harness.deployment import Deployment
 from tests.samples import encoded, photos, picture, write_files, zipped
@@ -88,8 +88,7 @@ def test_input_past_a_limit_is_refused_in_little_memory_and_time(embedded, tmp_p
 
 def test_a_request_past_a_limit_is_refused_before_its_body_is_sent(embedded):
     embedded.serve("--no-workers")
-    embedded.session.get(embedded.sign_in_link())
-    cookie = {"Cookie": f"foveal_session={embedded.session.cookies['foveal_session']}"}
+    cookie = {"Cookie": f"foveal_session={embedded.signed_in().cookies['foveal_session']}"}
     token, files = {"Authorization": embedded.session.headers["Authorization"]}, "multipart/form-data; boundary=b"
     for path, headers, kind, length, status, cause in [
         ("/api/imports", token, files, 20 * 2**30 + 1, 413, "limit of 20 GB"),

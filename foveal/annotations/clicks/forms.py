@@ -6,6 +6,8 @@ from django import forms
 from foveal.annotations.clicks.models import ClickSource, Device, Study
 from foveal.annotations.clicks.studies import CLEANING_RULES, LOCKED_ONCE_BEGUN, SETTING_NAMES, SETTINGS, has_begun
 
+SECTIONS = SETTINGS | {"Recruitment": (*SETTINGS["Recruitment"], "simulated"), "Cleaning": CLEANING_RULES}
+
 
 class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
     devices = forms.MultipleChoiceField(
@@ -22,6 +24,12 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
         self.fields |= forms.fields_for_model(ClickSource, CLEANING_RULES)
         if study.pk:
             self.initial = {**self.initial, **{name: getattr(study.source, name) for name in CLEANING_RULES}}
+        else:
+            self.fields["simulated"] = forms.BooleanField(
+                label="A script will make the clicks",
+                required=False,
+                help_text="They are then marked as simulated wherever they appear.",
+            )
         fields: Any = self.fields
         fields["subset"].queryset, fields["subset"].empty_label = study.dataset.subsets.all(), "All of the dataset"
         fields["separators"].queryset = study.dataset.project.datasets.exclude(pk=study.dataset_id)
@@ -31,8 +39,8 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
             fields[name].disabled = True
 
     def sections(self) -> Iterator[tuple[str, list[forms.BoundField]]]:
-        for title, names in (SETTINGS | {"Cleaning": CLEANING_RULES}).items():
-            yield title, [self[name] for name in names]
+        for title, names in SECTIONS.items():
+            yield title, [self[name] for name in names if name in self.fields]
 
     def settings(self) -> dict[str, Any]:
         return {name: value for name, value in self.cleaned_data.items() if not self.fields[name].disabled}

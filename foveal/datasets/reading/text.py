@@ -8,7 +8,7 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from foveal.platform.errors import FovealError
-from foveal.platform.limits import TOO_DEEP, is_too_deep
+from foveal.platform.nesting import TOO_DEEP, is_too_deep
 from foveal.vision.labels import exchange_label
 
 # What spreadsheets and editors save. Among all code pages, a few accents are too little to choose by.

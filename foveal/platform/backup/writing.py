@@ -38,7 +38,7 @@ def write_backup(path: Path) -> dict[str, Any]:
                 if not schema.migrations:
                     raise FovealError("There is nothing to back up. Check FOVEAL_HOME and DATABASE_URL.")
                 names = _stored_files(schema)
-                contents = {"migrations": schema.migrations, "tables": _write_tables(archive, schema)}
+                contents: dict[str, Any] = {"migrations": schema.migrations, "tables": _write_tables(archive, schema)}
             contents["files"] = sum(_write_file(archive, name) for name in tqdm(names, "Files", disable=None))
             archive.writestr(MANIFEST, json.dumps(manifest | contents))
     finally:

@@ -82,8 +82,11 @@ def _against_truth(trial: Trial, chosen: Agreement, query: Query) -> dict[str, A
         keys = (f"{figure}_rank_{rank}" for figure in ("precision", "recall", "f1"))
         return [(trial.kind.metrics[key], estimates[key]) for key in keys]
 
+    board = _board(trial)
     return {
-        "board": _board(trial),
+        "board": board,
+        # A trial's ranks are not stored, so no other run can take its regions.
+        "winner": not trial.overrides and next((row.label for row in board.rows if row.role != "ceiling"), ""),
         "per_rank": [(rank, cells(rank)) for rank in RANKS],
         "rank_chart": charts.rank_chart(trial, link),
         "heatmaps": [charts.transition_chart(trial, each, link) for each in scored],

@@ -7,7 +7,6 @@ from foveal.datasets.models import Dataset, ObjectSet
 from foveal.evaluation import truth
 from foveal.evaluation.declarations import Choices, Methods, Parameter
 from foveal.evaluation.kind import Files, Outcome, Query, RunKind
-from foveal.evaluation.kinds import run_kinds
 from foveal.evaluation.kinds.segment import pages
 from foveal.evaluation.kinds.segment.detection import detect
 from foveal.evaluation.kinds.segment.labels import DEFAULT_LABELS, parse_labels
@@ -99,7 +98,7 @@ class Segment(RunKind):
         return {"labels": labels, "report": {"objects": total, "object_set": object_set and object_set.name}}
 
     def dashboard(self, run: Run, query: Query) -> Mapping[str, Any]:
-        return {"object_set": detected_set(run), "chart": pages.label_chart(run), "can_rank": "roi-rank" in run_kinds()}
+        return {"object_set": detected_set(run), "chart": pages.label_chart(run)}
 
     def image_view(self, entry: RunImage, result: Result, query: Query) -> Mapping[str, Any]:
         return {"objects": pages.drawn_objects(result)}

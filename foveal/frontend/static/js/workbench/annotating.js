@@ -107,6 +107,7 @@ export function start() {
     part("state").textContent = { done: "finished", skipped: "skipped" }[bench.sheet?.state] ?? "";
   });
   part("flag").addEventListener("submit", ({ submitter }) => {
+    document.activeElement.blur(); // Or a quick next key would still go to the closed dialog.
     if (submitter.value !== "cancel") bench.change({ flag: submitter.value === "flag" ? part("flag-text").value.trim() || "No reason given" : "" });
   });
   bench.show(null);
