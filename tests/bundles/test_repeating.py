@@ -129,12 +129,12 @@ def test_a_segment_run_makes_a_set_of_its_own(boxes, launch, bundle_of, repeat, 
 
 
 def test_other_numbers_are_reported_with_what_has_changed(dataset, launch, bundle_of, repeat):
-    path = bundle_of(launch("saliency", dataset, ["sara", "centre"]))
+    path = bundle_of(launch("saliency", dataset, ["sara-depth", "centre"]))
     dataset.images.update(depth_hash="")
     again = repeat(path, dataset)
     verdict = again.summary["report"]["repeat"]
     assert not verdict["same"]
-    assert {each["method"] for each in verdict["different"]} == {"sara"}
+    assert {each["method"] for each in verdict["different"]} == {"sara-depth"}
     assert "differ in their depth" in again.summary["notes"][-1]
     dataset.images.filter(path__contains="books").update(path=Concat(Value("z"), "path"))
     assert "another order" in repeat(path, dataset).summary["notes"][-1]

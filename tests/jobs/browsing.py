@@ -58,7 +58,7 @@ def saved(page, control):
 
 def download(page, name):
     """From the page's Download menu."""
-    menu = page.locator(".menu", has_text="Download").first
-    if menu.get_attribute("open") is None:
-        menu.get_by_text("Download", exact=True).click()
-    return saved(page, menu.get_by_role("link", name=name, exact=True))
+    (menu := page.get_by_text("Download", exact=True)).click()
+    content = saved(page, page.get_by_role("link", name=name, exact=True))
+    menu.click()
+    return content

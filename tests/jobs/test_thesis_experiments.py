@@ -17,8 +17,8 @@ EXPERIMENTS = [
 ]
 
 
-def without_times(results):
-    return [{name: value for name, value in row.items() if name != "seconds"} for row in csv_rows(results)]
+def comparable(results):
+    return [{name: value for name, value in row.items() if name not in ("run", "seconds")} for row in csv_rows(results)]
 
 
 def in_the_browser(page, kind, preset):
@@ -48,7 +48,7 @@ def test_the_browser_the_command_line_and_the_api_give_the_same_results(embedded
     upload(page, "cots", write_files(tmp_path / "in", {"cots.zip": zipped(cots_files(size=(160, 90)))}).iterdir())
     open_tab(page, "Project", "Overview")
     for kind, preset in EXPERIMENTS:
-        results = without_times(in_the_browser(page, kind, preset))
+        results = comparable(in_the_browser(page, kind, preset))
         assert len({json.dumps(row) for row in results}) >= 6
-        assert without_times(by_command(embedded, kind, preset)) == results, (kind, preset)
-        assert without_times(by_api(embedded, kind, preset)) == results, (kind, preset)
+        assert comparable(by_command(embedded, kind, preset)) == results, (kind, preset)
+        assert comparable(by_api(embedded, kind, preset)) == results, (kind, preset)

@@ -17,7 +17,13 @@ from tests.platform.world import rows_of
 
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 # Where a route's noun is not the plural of its model's name.
-MODELS = {"studies": "study", "members": "membership", "participants": "participation", "tokens": "apitoken"}
+MODELS = {
+    "studies": "study",
+    "members": "membership",
+    "participants": "participation",
+    "tokens": "apitoken",
+    "account": "apitoken",
+}
 ROW_PARAMETERS = {
     "image_pk": "image",
     "set_pk": "objectset",

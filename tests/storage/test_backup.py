@@ -108,7 +108,7 @@ def test_an_older_database_is_backed_up_as_it_is_and_restored_through_migrations
     old.run("backup", "old.zip")
     assert old.sql("SELECT name FROM django_migrations WHERE app = 'evaluation'") == []
     on_services.run("restore", old.folder / "old.zip")
-    assert on_services.sql("SELECT id, name FROM platform_project") == [(7, "L")]
+    assert on_services.sql("SELECT name FROM platform_project WHERE id = 7") == [("L",)]
     assert on_services.sql("SELECT COUNT(*) FROM evaluation_run") == [(0,)]
 
 

@@ -15,7 +15,9 @@ UNIT_COLUMNS = {RankKind.CATEGORIES.value: ["label", "rank"], RankKind.ORDER.val
 
 def by_unit(answer: Any) -> Mapping[Any, int]:
     """Ranks by label, or places by object."""
-    return answer if isinstance(answer, dict) else {key: place for place, key in enumerate(answer, 1)}
+    if isinstance(answer, dict):
+        return dict(sorted(answer.items()))  # PostgreSQL keeps keys in an order of its own.
+    return {key: place for place, key in enumerate(answer, 1)}
 
 
 def answers_table(task: Task) -> Table:
@@ -46,7 +48,7 @@ def history_table(truth: GroundTruth) -> Table:
             "image__path", "answer", "answers", "settled_by"
         ).iterator():
             outcome = "settled" if settled_by else "median" if answers else "imported"
-            sources = [*(("annotator", *each) for each in answers.items()), (outcome, settled_by, answer)]
+            sources = [*(("annotator", *each) for each in sorted(answers.items())), (outcome, settled_by, answer)]
             for source, name, said in sources:
                 yield from ((path, *unit, source, name, truth.simulated) for unit in by_unit(said).items())
 

@@ -68,7 +68,7 @@ def mean_curves(run: Run) -> dict[str, dict[str, list[float]]]:
     """By label, the mean precision and recall at each threshold, highest first."""
     curves = {}
     for each in run.configurations.all():
-        results = each.results.filter(values__has_key="recall_curve")
+        results = each.results.filter(values__has_key="recall_curve").order_by("image__path")
         if rows := list(results.values_list("values", flat=True)):
             means = {name: unpack_curves([row[f"{name}_curve"] for row in rows]).mean(axis=0) for name in CURVES[:3]}
             curves[each.label] = {name: mean.round(4).tolist() for name, mean in means.items()}
