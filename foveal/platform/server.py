@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import time
+from pathlib import Path
 
 from granian import Granian
 from granian.constants import Interfaces
@@ -12,6 +13,8 @@ from granian.log import LogLevels
 from foveal.platform.processes import when_parent_leaves
 
 THREADS = 4
+# Every participant fetches from these, and Granian answers without waking Python. The rest is WhiteNoise's.
+OWN_STATIC = ("css", "js")
 
 
 def _stop() -> None:
@@ -28,6 +31,9 @@ if __name__ == "__main__":
         port=int(sys.argv[2]),
         interface=Interfaces.WSGI,
         blocking_threads=THREADS,
+        static_path_route=[f"/static/{folder}" for folder in OWN_STATIC],
+        static_path_mount=[Path(__file__).parents[1] / "frontend/static" / folder for folder in OWN_STATIC],
+        static_path_expires=60,
         log_level=LogLevels.error,
         log_dictconfig={
             "formatters": {"structured": {"()": "foveal.platform.logs.Formatter"}},

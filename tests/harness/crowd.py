@@ -12,7 +12,7 @@ import psutil
 
 from tests.harness.browser import PHONE
 
-ASSETS = ["foveal.css", "icon.svg", *(f"js/study/{name}.js" for name in ("main", "pictures", "server", "stage"))]
+ASSETS = ["css/foveal.css", *(f"js/study/{name}.js" for name in ("main", "pictures", "server", "stage"))]
 RETRY_SECONDS = 90
 
 
