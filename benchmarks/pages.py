@@ -19,6 +19,7 @@ from tests.samples import write_files
 
 REPEATS = 20
 CLICKS_PER_IMAGE = 200
+IN_DEMO = ("--dataset", "Photographs", "--project", "demo")
 COUNTED = {"images": "datasets_image", "clicks": "clicks_click", "results": "evaluation_result"}
 
 
@@ -36,12 +37,15 @@ def _fill(site: Deployment, images: int) -> None:
     site.run("shell", "-c", BUILD_DEMO)
     rng, lines = np.random.default_rng(0), ["image,x,y,simulated"]
     counted = "SELECT COUNT(*) FROM clicks_click WHERE image_id = i.id"
-    shown = site.sql(f"SELECT path, width, height, ({counted}) FROM datasets_image i")
-    for path, width, height, clicks in shown:
-        lines += [f"{path},{x},{y},true" for x, y in rng.integers((width, height), size=(CLICKS_PER_IMAGE - clicks, 2))]
+    [(in_demo,)] = site.sql("SELECT COUNT(*) FROM datasets_image")
+    photos = site.sql(f"SELECT path, width, height, ({counted}) FROM datasets_image i WHERE dataset_id = 1")
+    for path, width, height, clicks in photos:
+        wanted = CLICKS_PER_IMAGE * in_demo // len(photos) - clicks
+        lines += [f"{path},{x},{y},true" for x, y in rng.integers((width, height), size=(wanted, 2))]
     more = write_files(site.folder, {"more.csv": "\n".join(lines)}) / "more.csv"
-    site.run("import", more, "--dataset", "Photographs", "--project", "demo")
-    enlarge(site.home / "foveal.sqlite3", -(-images // len(shown)))
+    site.run("import", more, *IN_DEMO)
+    site.run("run", "saliency", *IN_DEMO, "--set", "grid=3,4,5,6,7,8,10,11,12", "--methods", "sara,itti,centre,random")
+    enlarge(site.home / "foveal.sqlite3", -(-images // in_demo))
 
 
 def _time(site: Deployment) -> dict[str, float]:

@@ -4,9 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import F, FloatField, QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+
 from foveal.evaluation.declarations import Metric
 from foveal.evaluation.kind import RunKind
-from foveal.evaluation.models import Configuration, Run
+from foveal.evaluation.models import Configuration, Result, Run
 from foveal.platform.charts import Chart, axis, chart_text
 
 ROLE_COLOURS = {"method": "#0072b2", "baseline": "#8a8f98", "ceiling": "#d55e00"}
@@ -81,6 +85,12 @@ def ranked(
     sign = 1 if metrics[0].better == "lower" else -1
     rows.sort(key=lambda row: (row.first["value"] is None, sign * (row.first["value"] or 0)))
     return Leaderboard(run, metrics, rows)
+
+
+def worst_first(configuration: Configuration, metric: Metric) -> QuerySet[Result]:
+    results = configuration.results.filter(object=None).annotate(value=Cast(KT(f"values__{metric.key}"), FloatField()))
+    order = F("value").desc(nulls_last=True) if metric.better == "lower" else F("value").asc(nulls_last=True)
+    return results.select_related("image").order_by(order, "image_id")
 
 
 def error_bars(estimates: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

@@ -1,19 +1,16 @@
-from django.db.models import F, FloatField, QuerySet
-from django.db.models.fields.json import KT
-from django.db.models.functions import Cast
+from django.db.models import QuerySet
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from foveal.datasets.models import Dataset
 from foveal.datasets.selection import TRAITS, having
-from foveal.evaluation.declarations import Metric
 from foveal.evaluation.files import artefact_response
 from foveal.evaluation.forms import LaunchForm, preset_values
 from foveal.evaluation.kinds import find_kind, run_kinds
 from foveal.evaluation.launching import delete_run, launch_run
-from foveal.evaluation.leaderboard import leaderboard
-from foveal.evaluation.models import Configuration, Result, Run
+from foveal.evaluation.leaderboard import leaderboard, worst_first
+from foveal.evaluation.models import Configuration, Run
 from foveal.platform.access import Request, enter, fetch
 from foveal.platform.forms import errors_shown_on, submitted
 from foveal.platform.models import Project
@@ -72,7 +69,7 @@ def dashboard(request: Request, pk: int) -> HttpResponse:
         "board": board,
         "configuration": configuration,
         "metric": metric,
-        "results": paginate(request, _worst_first(configuration, metric), 12),
+        "results": paginate(request, worst_first(configuration, metric), 12),
     }
     return page(request, f"evaluation/{kind.name}/dashboard.html", **shared | dict(kind.dashboard(run, request.GET)))
 
@@ -112,9 +109,3 @@ def delete(request: Request, pk: int) -> HttpResponse:
 def _chosen_configuration(request: Request, run: Run) -> Configuration:
     configurations = run.configurations.all()
     return configurations.filter(label=request.GET.get("method", "")).first() or configurations[0]
-
-
-def _worst_first(configuration: Configuration, metric: Metric) -> QuerySet[Result]:
-    results = configuration.results.filter(object=None).annotate(value=Cast(KT(f"values__{metric.key}"), FloatField()))
-    order = F("value").desc(nulls_last=True) if metric.better == "lower" else F("value").asc(nulls_last=True)
-    return results.select_related("image").order_by(order, "image_id")

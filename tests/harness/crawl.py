@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urljoin, urlsplit
 
 LINK = re.compile(r'(?:href|src|hx-get)="([^"#]+)"')
 # Downloads are as long as their data. Static files and participants' pages have benchmarks of their own.
-NOT_PAGES = re.compile(r"^/static/|^/s/|/export/|/leaderboard\.|^/api/schema")
+NOT_PAGES = re.compile(r"^/static/|^/s/|/export/|/trial/|/leaderboard\.|^/api/schema")
 
 
 def crawl(get, start, kinds):
@@ -30,4 +30,5 @@ def crawl(get, start, kinds):
 def _sort_of(address, kinds):
     parts = urlsplit(address)
     path = re.sub(r"^/runs/(\d+)", lambda match: f"/runs/{kinds[int(match[1])]}", parts.path)
+    path = re.sub(r"^/tasks/(\d+)", r"/tasks/n\1", path)  # An empty task's pages differ from a finished one's.
     return re.sub(r"\b[0-9a-f]{32}\b|\b\d+\b", "N", path) + "?page" * ("page" in parse_qs(parts.query))

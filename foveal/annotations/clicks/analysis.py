@@ -14,7 +14,7 @@ from foveal.platform.charts import Chart, axis
 from foveal.vision.arrays import Array
 
 TIME_STEP_MS, TIME_STEPS = 250, 40
-SAMPLED_IMAGES, SAMPLED_CLICKS, SPLITS = 40, 20_000, 3
+SAMPLED_IMAGES, SAMPLED_CLICKS, SPLITS = 40, 10_000, 40
 CURVE_CLICKS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 FRAME = (900, 1600)
 
@@ -79,10 +79,9 @@ def _enough(study: Study) -> dict[str, Any]:
     # Every image has this many, so that the curve's points compare the same images.
     most = min(len(points) for points, _ in images)
     sizes, rng = [*(size for size in CURVE_CLICKS if size < most), most], np.random.default_rng(0)
-    sigma = study.dataset.click_sigma
+    sigma, splits = study.dataset.click_sigma, images * -(-SPLITS // len(images))
     curve = [
-        float(np.nanmean([split_half(*image, clicks=size, sigma=sigma, rng=rng) for image in images * SPLITS]))
-        for size in sizes
+        float(np.nanmean([split_half(*image, clicks=size, sigma=sigma, rng=rng) for image in splits])) for size in sizes
     ]
     tests = np.array([split_t_test(points, rng) for points, _ in images])
     trace = {"type": "scatter", "mode": "lines+markers", "x": sizes, "y": curve}

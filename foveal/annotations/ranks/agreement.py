@@ -1,19 +1,23 @@
 """A task's agreement, and how long its annotators took."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from math import isnan, nan
-from statistics import fmean, median
+from operator import itemgetter
+from statistics import median
 from typing import Any
 
 import numpy as np
+import orjson
+from django.db.models import Sum, TextField
+from django.db.models.functions import Cast
 
-from foveal.annotations.ranks.comparisons import compare_each
 from foveal.annotations.ranks.models import Assignment, Task
 from foveal.annotations.ranks.tasks import assignments_of
 from foveal.metrics.agreement import ordinal_alpha, weighted_kappa
+from foveal.platform.models import User
 from foveal.vision.arrays import Array
 
 
@@ -53,26 +57,20 @@ class Agreement:
 
 def agreement_of(task: Task) -> Agreement:
     """From the annotators' own answers: settling changes nothing here."""
-    units, ious = _units_and_ious(task)
-    names = sorted({name for unit in units for name in unit})
+    entries = task.entries.filter(answered__gt=1)
+    texts = entries.order_by("pk").values_list(Cast("ratings", TextField()), flat=True)
+    units = list(chain.from_iterable(map(orjson.loads, texts)))  # Several times faster than Django's decoding.
+    names = sorted(set().union(*units))
     ratings = np.array([[unit.get(name, nan) for unit in units] for name in names]).reshape(len(names), len(units))
+    outlines = entries.aggregate(count=Sum("outlined", default=0), ious=Sum("iou_sum"))
     return Agreement(
         alpha=_defined(ordinal_alpha(ratings)),
         units=len(units),
         pairs=list(_pairs(names, ratings)),
-        outline_iou=fmean(ious) if ious else None,
-        outlined=len(ious),
+        outline_iou=outlines["ious"] / outlines["count"] if outlines["count"] else None,
+        outlined=outlines["count"],
         annotators=_efforts(task),
     )
-
-
-def _units_and_ious(task: Task) -> tuple[list[Mapping[str, int]], list[float]]:
-    units: list[Mapping[str, int]] = []
-    ious: list[float] = []
-    for comparison in compare_each(task, task.entries.filter(answered__gt=1)):
-        units += (said for said in comparison.ratings.values() if len(said) > 1)
-        ious += comparison.ious.values()
-    return units, ious
 
 
 def _pairs(names: Sequence[str], ratings: Array) -> Iterable[Pair]:
@@ -84,15 +82,15 @@ def _pairs(names: Sequence[str], ratings: Array) -> Iterable[Pair]:
 
 
 def _efforts(task: Task) -> list[Effort]:
-    work: defaultdict[str, list[Any]] = defaultdict(list, {each.username: [] for each in task.annotators.all()})
-    for row in assignments_of(task).values_list("annotator__username", "state", "flag", "seconds", named=True):
-        work[row.annotator__username].append(row)
-    efforts = []
-    for name, rows in sorted(work.items()):
-        done = [row.seconds for row in rows if row.state == Assignment.State.DONE]
-        skipped = sum(row.state == Assignment.State.SKIPPED for row in rows)
-        flagged, seconds = sum(bool(row.flag) for row in rows), sum(row.seconds for row in rows)
-        efforts.append(Effort(name, len(done), skipped, flagged, seconds, median(done) if done else None))
+    work: defaultdict[int, list[Any]] = defaultdict(list, {each.pk: [] for each in task.annotators.all()})
+    for row in assignments_of(task).values_list("annotator", "state", "flag", "seconds"):
+        work[row[0]].append(row)
+    done_state, skipped_state, efforts = Assignment.State.DONE.value, Assignment.State.SKIPPED.value, []
+    for pk, name in sorted(User.objects.filter(pk__in=work).values_list("pk", "username"), key=itemgetter(1)):
+        _, states, flags, seconds = zip(*work[pk], strict=True) if work[pk] else [()] * 4
+        done = [each for state, each in zip(states, seconds, strict=True) if state == done_state]
+        flagged, middle = len(flags) - flags.count(""), median(done) if done else None
+        efforts.append(Effort(name, len(done), states.count(skipped_state), flagged, sum(seconds), middle))
     return efforts
 
 

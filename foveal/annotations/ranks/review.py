@@ -25,6 +25,8 @@ def recount(entry: TaskImage) -> None:
     comparison, assignments = compare(entry), list(entry.assignments.values_list("state", "flag"))
     entry.holders = sum(state in Assignment.HOLDING for state, _ in assignments)
     entry.answered = len(comparison.answers)
+    entry.ratings = [said for said in comparison.ratings.values() if len(said) > 1]
+    entry.outlined, entry.iou_sum = len(comparison.ious), sum(comparison.ious.values())
     entry.flagged = any(flag for _, flag in assignments)
     entry.disagreement, entry.objects_differ = comparison.widest_gap(), comparison.objects_differ()
     overruled = bool(entry.settled_by and entry.answered) and comparison.consensus().answer != entry.answer

@@ -7,7 +7,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
-from django.urls import reverse
 
 from foveal.evaluation.kind import RunKind
 from foveal.evaluation.kinds.manipulate.measures import METRICS
@@ -26,6 +25,7 @@ TASKS = {
         ("retargeting_success", "newest_removed", "seconds"),
     ),
 }
+CHARTED_PAIRS = 150
 TASK_COLOURS = {"inpainting": ROLE_COLOURS["method"], "blending": "#009e73"}
 
 
@@ -125,7 +125,8 @@ def _time_chart(run: Run) -> Chart:
     traces: list[dict[str, Any]] = []
     for each in run.configurations.all():
         query = urlencode({"method": each.label})
-        rows = each.results.filter(values__has_key="seconds").values_list("image", "image__path", "values")
+        timed = each.results.filter(values__has_key="seconds").order_by("image_id")
+        rows = timed.values_list("image", "image__path", "values")[:CHARTED_PAIRS]
         if rows:
             traces.append(
                 {
@@ -136,7 +137,7 @@ def _time_chart(run: Run) -> Chart:
                     "y": [values["seconds"] for _, _, values in rows],
                     "text": [chart_text(path) for _, path, _ in rows],
                     "marker": {"symbol": len(traces) % 8, "size": 7},
-                    "customdata": [f"{reverse('run-image', args=[run.pk, pk])}?{query}" for pk, _, _ in rows],
+                    "customdata": [f"{run.get_absolute_url()}images/{pk}/?{query}" for pk, _, _ in rows],
                 }
             )
     layout = {
@@ -145,4 +146,5 @@ def _time_chart(run: Run) -> Chart:
         "showlegend": True,
         "height": 380,
     }
-    return Chart("Time against object size", "One point per pair of frames. Choose one to see it.", traces, layout)
+    caption = f"One point per pair of frames, for the first {CHARTED_PAIRS} at most. Choose one to see it."
+    return Chart("Time against object size", caption, traces, layout)

@@ -32,8 +32,8 @@ class View:
 
 
 def image_context(entry: RunImage, configuration: Configuration, kind: RunKind, query: Query) -> dict[str, Any]:
-    _, trial = checked_trial(entry.run, kind, query)
-    index = trial.sheet.images.index(entry.image)
+    trial = checked_trial(entry.run, kind, query)[1].narrowed([entry.image_id])
+    index = trial.sheet.indices[entry.image_id]
     candidates, truth = trial.sheet.candidates[index], trial.truths[index]
     details = {each.label: trial.details(each)[index] for each in trial.configurations if each.method != CEILING}
     detail = details.get(configuration.label, {})

@@ -12,7 +12,7 @@ from foveal.evaluation.declarations import SEED, Parameter
 from foveal.evaluation.kind import Files, Outcome, Query, RunKind
 from foveal.evaluation.kinds.roi_rank import exports, model_methods  # noqa: F401
 from foveal.evaluation.kinds.roi_rank.candidates import Case, find_candidates
-from foveal.evaluation.kinds.roi_rank.dashboard import dashboard_context
+from foveal.evaluation.kinds.roi_rank.dashboard import dashboard_context, overview_of
 from foveal.evaluation.kinds.roi_rank.ground_truth import GROUND_TRUTH, find_truth, pin_truth, true_ranks
 from foveal.evaluation.kinds.roi_rank.image_view import image_context
 from foveal.evaluation.kinds.roi_rank.language_methods import LANGUAGE_METHODS, launch_note, pin_chat, required_chat
@@ -20,6 +20,7 @@ from foveal.evaluation.kinds.roi_rank.measures import METRICS
 from foveal.evaluation.kinds.roi_rank.methods import CEILING, METHODS, UPLOADED
 from foveal.evaluation.kinds.roi_rank.ranking import THRESHOLDS, check_thresholds
 from foveal.evaluation.kinds.roi_rank.stages import RankCandidates, ReadPredictions, ScoreCandidates
+from foveal.evaluation.kinds.roi_rank.trial import Trial
 from foveal.evaluation.models import Configuration, Result, Run, RunImage
 from foveal.evaluation.neural import ModelParameter, roles_of_methods, with_models
 from foveal.evaluation.predictions import read_predictions
@@ -130,6 +131,10 @@ class RoiRank(RunKind):
             else:
                 detail = {"ranks": {}, "note": "No objects"}
             yield Outcome(configuration, {}, detail)
+
+    def extend_summary(self, run: Run, summary: Mapping[str, Any]) -> Mapping[str, Any]:
+        trial = Trial(run, self, {})
+        return {"overview": overview_of(trial, trial.configurations, {})}
 
     def dashboard(self, run: Run, query: Query) -> Mapping[str, Any]:
         return dashboard_context(run, self, query)

@@ -1,5 +1,6 @@
 """A finished run seen with other weights, thresholds or ground truth. Nothing stored changes."""
 
+from collections.abc import Collection
 from copy import copy, deepcopy
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,7 @@ from foveal.evaluation.kinds.roi_rank.ground_truth import find_truth, pin_truth,
 from foveal.evaluation.kinds.roi_rank.measures import weighted_metrics
 from foveal.evaluation.kinds.roi_rank.methods import CEILING, Detail
 from foveal.evaluation.kinds.roi_rank.ranking import Ranker, check_thresholds
-from foveal.evaluation.kinds.roi_rank.sheet import Truth, sheet_of
+from foveal.evaluation.kinds.roi_rank.sheet import Sheet, Truth, sheet_of
 from foveal.evaluation.models import Configuration, Run
 from foveal.evaluation.score_command import parse_weights
 from foveal.evaluation.summaries import summarise_rows
@@ -55,7 +56,7 @@ def _shapes_ranks(parameter: str) -> bool:
 
 class Trial:
     def __init__(self, run: Run, kind: RunKind, changes: dict[str, Any]) -> None:
-        self.stored, self.sheet = run, sheet_of(run)
+        self.stored = run
         self.configurations = list(run.configurations.all())
         self.f_beta = changes.get("f_beta", 1)
         self.weights = parse_weights(changes.get("weights", "1 2 3 4"), self.f_beta)
@@ -68,6 +69,18 @@ class Trial:
         self.kind.metrics = weighted_metrics(self.weights, self.f_beta)
         # Paired tests are the slow part of a summary, and the page shows only the first metric's.
         self.kind.leaderboard = kind.leaderboard[:1]
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return sheet_of(self.stored)
+
+    def narrowed(self, image_ids: Collection[int]) -> "Trial":
+        """The same on at least these images. It reads only them, unless their ranks may follow from the others'."""
+        if self.overrides or "sheet" in vars(self):
+            return self
+        part = copy(self)
+        part.sheet = Sheet(self.stored.pk, image_ids)
+        return part
 
     @cached_property
     def truths(self) -> list[Truth]:
