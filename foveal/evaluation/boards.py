@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 import orjson
-from django.core.cache import cache
+from django.db.models import Q
 
 from foveal.datasets.models import Dataset
 from foveal.evaluation.declarations import Parameter
@@ -19,9 +19,9 @@ from foveal.evaluation.kinds import run_kinds
 from foveal.evaluation.leaderboard import Leaderboard, ranked
 from foveal.evaluation.models import Configuration, Run
 from foveal.evaluation.summaries import rows_of, scored_images, summarise_rows
+from foveal.platform.storage import read_file, write_file
 from foveal.workers.models import Job
-
-CACHE_SECONDS = 24 * 3600
+from foveal.workers.stages import SingleStage
 
 
 @dataclass
@@ -99,12 +99,18 @@ class Board:
 
     @cached_property
     def summary(self) -> dict[str, Any]:
+        """Kept with the newest run, under a name that changes with the rows."""
         chosen = [
             self.key,
             *self.kind.metrics,
             *((label, each.pk, each.run.key.hex) for label, each in self.configurations.items()),
         ]
-        return dict(cache.get_or_set(sha256(repr(chosen).encode()).hexdigest(), self._summarise, CACHE_SECONDS) or {})
+        name = f"{self.run.folder}/boards/{sha256(repr(chosen).encode()).hexdigest()[:32]}.json"
+        try:
+            return dict(orjson.loads(read_file(name)))
+        except FileNotFoundError:
+            write_file(name, orjson.dumps(summary := self._summarise()))
+            return summary
 
     def _summarise(self) -> dict[str, Any]:
         images, chosen = scored_images(self.run), self.configurations.items()
@@ -118,12 +124,33 @@ class Board:
         return ranked(self.run, self.kind, keys, self.summary, self.configurations)
 
 
-def boards_of(dataset: Dataset) -> list[Board]:
+def boards_of(dataset: Dataset, *, finishing: Run | None = None) -> list[Board]:
     """The one with the newest run first."""
-    runs = dataset.runs.filter(summary__has_key="basis", job__state=Job.State.DONE, kind__in=run_kinds())
+    finished = Q(job__state=Job.State.DONE) | Q(pk=finishing and finishing.pk)
+    runs = dataset.runs.filter(finished, summary__has_key="basis", kind__in=run_kinds())
     entries = defaultdict(list)
     for run in runs.select_related("subset").prefetch_related("configurations").order_by("-pk"):
         for each in run.configurations.all():
             settings = tuple((name, each.parameters[name]) for name in run_kinds()[run.kind].board_parameters)
             entries[run.kind, run.summary["basis"], settings].append(each)
     return [Board(run_kinds()[kind], basis, dict(settings), each) for (kind, basis, settings), each in entries.items()]
+
+
+class PrepareBoards(SingleStage[None]):
+    """On a worker, since resampling a large dataset takes seconds and hundreds of megabytes."""
+
+    title = "Updating the leaderboards"
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    def items(self) -> Sequence[int]:
+        return [0] if "basis" in Run.objects.get(pk=self.run.pk).summary else []
+
+    def work(self) -> None:
+        for board in boards_of(self.run.dataset, finishing=self.run):
+            if any(each.run_id == self.run.pk for each in board.entries):
+                _ = board.summary
+
+    def save(self, output: None) -> None:
+        pass

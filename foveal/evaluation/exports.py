@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from foveal.datasets.models import Dataset
@@ -30,7 +30,7 @@ def object_results_table(run: Run) -> Table:
 
 def _table(runs: Sequence[Run], subject: dict[str, str], keys: list[str], *, of_objects: bool) -> Table:
     configurations = list(Configuration.objects.filter(run__in=runs).select_related("run"))
-    names = list(dict.fromkeys(name for each in configurations for name in each.parameters if name not in keys))
+    names = sorted({name for each in configurations for name in each.parameters if name not in keys})
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for each in configurations:
@@ -42,11 +42,18 @@ def _table(runs: Sequence[Run], subject: dict[str, str], keys: list[str], *, of_
     return Table([*subject, "method", *keys, *(f"set_{name}" for name in names), "run", "simulated"], rows())
 
 
+def _as_declared(run: Run, by_metric: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """PostgreSQL keeps keys in an order of its own. Metrics whose plug-in is gone come last."""
+    keys = dict.fromkeys([*find_kind(run.kind).metrics, *sorted(by_metric)])
+    return [(key, by_metric[key]) for key in keys if key in by_metric]
+
+
 def summary_table(run: Run) -> Table:
+    by_label = run.summary.get("estimates", {})
     rows = (
         (label, key, *map(estimate.get, ESTIMATE_COLUMNS), run.simulated)
-        for label, estimates in run.summary.get("estimates", {}).items()
-        for key, estimate in estimates.items()
+        for label in run.configurations.values_list("label", flat=True)
+        for key, estimate in _as_declared(run, by_label.get(label, {}))
     )
     return Table(["method", "metric", *ESTIMATE_COLUMNS, "simulated"], rows)
 
@@ -54,7 +61,7 @@ def summary_table(run: Run) -> Table:
 def comparisons_table(run: Run) -> Table:
     rows = (
         (key, *map(each.get, COMPARISON_COLUMNS), run.simulated)
-        for key, comparisons in run.summary.get("comparisons", {}).items()
+        for key, comparisons in _as_declared(run, run.summary.get("comparisons", {}))
         for each in comparisons
     )
     return Table(["metric", *COMPARISON_COLUMNS, "simulated"], rows)

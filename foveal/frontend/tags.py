@@ -1,10 +1,12 @@
 """Tags and filters that every template has."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import template
 from django.db.models import Model
 from django.urls import reverse
+from django.utils.safestring import mark_safe
 
 from foveal.platform.exports import exports_of
 from foveal.workers.jobs import can_retry
@@ -18,6 +20,13 @@ register.filter(progress_of)
 @register.filter
 def figure(value: float | None, style: str = ".2f") -> str:
     return "–" if value is None or value == "" else _signed(format(value, style))  # type: ignore[comparison-overlap]
+
+
+@register.filter
+def interval(estimate: Mapping[str, Any], style: str) -> str:
+    if estimate.get("low") is None:
+        return ""
+    return mark_safe(f"<small>{figure(estimate['low'], style)} to {figure(estimate['high'], style)}</small>")
 
 
 def _signed(text: str) -> str:

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from rest_framework.exceptions import AuthenticationFailed
@@ -48,6 +48,10 @@ class ErrorMessageMiddleware(Middleware):
         if "%00" in request.get_full_path():
             return JsonResponse({"detail": "An address cannot hold a null character."}, status=400)
         return self.get_response(request)
+
+    def process_view(self, request: HttpRequest, view: object, positional: object, named: dict[str, object]) -> None:
+        if any(isinstance(value, int) and value >= 2**63 for value in named.values()):
+            raise Http404  # SQLite cannot even be asked for such an id.
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, FovealError):

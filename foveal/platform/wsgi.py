@@ -1,3 +1,4 @@
+import gc
 from collections.abc import Iterable
 from contextlib import closing
 from typing import Any
@@ -12,6 +13,7 @@ WHOLE_BYTES = 2**20
 load_django()
 handler = WSGIHandler()
 reverse("home")  # Imports every view now, so that no request pays for it.
+gc.freeze()  # Or each full collection would walk all those modules, for 70 ms.
 
 
 def application(environ: Any, start_response: Any) -> Iterable[bytes]:

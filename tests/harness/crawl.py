@@ -30,5 +30,5 @@ def crawl(get, start, kinds):
 def _sort_of(address, kinds):
     parts = urlsplit(address)
     path = re.sub(r"^/runs/(\d+)", lambda match: f"/runs/{kinds[int(match[1])]}", parts.path)
-    path = re.sub(r"^/tasks/(\d+)", r"/tasks/n\1", path)  # An empty task's pages differ from a finished one's.
+    path = re.sub(r"^/(tasks|datasets)/(\d+)", r"/\1/n\2", path)  # Each is at another stage of the work.
     return re.sub(r"\b[0-9a-f]{32}\b|\b\d+\b", "N", path) + "?page" * ("page" in parse_qs(parts.query))

@@ -108,7 +108,9 @@ def test_a_row_of_ones_own_does_not_open_anothers(world):
     client, own, foreign = signed_in(User.objects.get(username="other")), Addresses(other), Addresses(world)
     mixed = [route for route in all_routes() if ROW_PARAMETERS.keys() & parameters_of(route)]
     for route in mixed:
-        method, url = reached(client, own.of(route))
+        found = reached(client, own.of(route))
+        assert found, route
+        method, url = found
         values = resolve(urlsplit(url).path).kwargs
         for name in ROW_PARAMETERS.keys() & values.keys():
             nothing = send(client, method, fill(route, values | {name: 10**30}))

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from foveal.datasets.models import Dataset
 from foveal.datasets.reading.grey_maps import decode_map
 from foveal.evaluation import truth
+from foveal.evaluation.boards import PrepareBoards
 from foveal.evaluation.declarations import Parameter
 from foveal.evaluation.fields import listed
 from foveal.evaluation.kind import MORE_METRICS, Files, Query, RunKind
@@ -130,7 +131,7 @@ class MapKind(RunKind):
         if self.reads(run, "learned"):
             preparing += [*with_models(run, [ROLE], learning.ExtractFeatures(run, self)), learning.FitReadouts(run)]
             preparing += [predictors.SavePredictor(run)] if run.parameters["save_as"] else []
-        return [freeze, *preparing, *scoring]
+        return [freeze, *preparing, *scoring, PrepareBoards(run)]
 
     def reads(self, run: Run, name: str) -> bool:
         return any(map_of(each) == name for each in run.configurations.all())

@@ -123,9 +123,10 @@ def _error_chart(boards: dict[str, Leaderboard]) -> Chart:
 
 def _time_chart(run: Run) -> Chart:
     traces: list[dict[str, Any]] = []
+    address = run.get_absolute_url()
     for each in run.configurations.all():
         query = urlencode({"method": each.label})
-        timed = each.results.filter(values__has_key="seconds").order_by("image_id")
+        timed = each.results.filter(object=None, values__has_key="seconds").order_by("image_id")
         rows = timed.values_list("image", "image__path", "values")[:CHARTED_PAIRS]
         if rows:
             traces.append(
@@ -137,7 +138,7 @@ def _time_chart(run: Run) -> Chart:
                     "y": [values["seconds"] for _, _, values in rows],
                     "text": [chart_text(path) for _, path, _ in rows],
                     "marker": {"symbol": len(traces) % 8, "size": 7},
-                    "customdata": [f"{run.get_absolute_url()}images/{pk}/?{query}" for pk, _, _ in rows],
+                    "customdata": [f"{address}images/{pk}/?{query}" for pk, _, _ in rows],
                 }
             )
     layout = {
