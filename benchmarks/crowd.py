@@ -2,6 +2,7 @@
 
 Server CPU covers all that a browser with an empty cache asks for: the page and its scripts, joining, a 1280 × 720
 image per trial and the answer. Dropouts and people who are turned away are paid for by the trials that are stored.
+oTree is spared its scripts and styles, and nobody drops out of it.
 """
 
 import sqlite3
@@ -57,13 +58,15 @@ def measure(quick: bool) -> dict[str, float]:
         for size in (100, 10_000):
             path = open_study(site, name=f"{size} images", dataset=_copy_images(site, size))[1]
             figures[f"cpu_ms_{size}_images"] = _load(site, server, path, arrivals)[1]
+        steady = _load(site, server, open_study(site, name="Steady")[1], arrivals, dropout=0)[1]
         figures["export_10000_s"] = _export(site, server, study, 10_000)[0]
         figures["export_million_s"], figures["export_million_growth_mb"] = _export(site, server, study, 1_000_000)
 
         audits = [crowd.audit(site), _load_and_kill(site, server, arrivals).audit(site)]
         figures |= {name: sum(audit[name] for audit in audits) for name in ("lost", "duplicated")}
         otree = otree_ms_per_trial(site.folder, files["scene0/1_colour.jpeg"], 30 if quick else 200)
-        return figures | {"otree_cpu_ms_per_trial": otree, "speedup": otree / cpu_ms}
+        speedups = {"speedup": otree / cpu_ms, "speedup_without_dropouts": otree / steady}
+        return figures | {"cpu_ms_without_dropouts": steady, "otree_cpu_ms_per_trial": otree} | speedups
 
 
 def _scenes() -> dict[str, bytes]:
@@ -73,8 +76,8 @@ def _scenes() -> dict[str, bytes]:
     return files | {"scene0/1_depth8.png": encoded(photo[..., 0])}
 
 
-def _load(site: Deployment, server, path: str, arrivals: int) -> tuple[Crowd, float, float]:
-    crowd, cpu, start = Crowd(site.port, path), cpu_used(server), time.perf_counter()
+def _load(site: Deployment, server, path: str, arrivals: int, **habits: float) -> tuple[Crowd, float, float]:
+    crowd, cpu, start = Crowd(site.port, path, **habits), cpu_used(server), time.perf_counter()
     crowd.arrive(arrivals)
     return crowd, 1000 * (cpu_used(server) - cpu) / len(crowd.acknowledged), time.perf_counter() - start
 

@@ -80,6 +80,7 @@ def _plain_loop(run):
     from foveal.evaluation.kinds import find_kind
     from foveal.evaluation.stages import Summarise
 
+    run.refresh_from_db()
     kind, configurations = find_kind(run.kind), list(run.configurations.all())
     entries = list(run.entries.select_related("image__dataset"))
     start = time.perf_counter()

@@ -1,6 +1,6 @@
 import random
 from datetime import timedelta
-from itertools import pairwise
+from itertools import count, pairwise
 
 import pytest
 from django.db import transaction
@@ -34,6 +34,20 @@ def test_a_dropouts_places_come_back_and_their_answers_still_count(open_study):
     assert sum(counts(study, "taken")) == 12
 
 
+def test_a_full_study_takes_back_places_from_a_pause_far_longer_than_any_finishers(open_study):
+    study = open_study(target_clicks=21, batch_size=6)
+    for _ in range(20):
+        Visitor(study).finish()
+    study.participations.update(longest_pause=60)
+    (last := Visitor(study)).join()
+    last.answer(0)
+    study.participations.update(joined_at=timezone.now() - timedelta(minutes=10))
+    fall_silent(study, 1.9)
+    assert "no place left" in Visitor(study).join()["error"]
+    fall_silent(study, 2.1)
+    assert Visitor(study).finish()
+
+
 def test_an_excluded_participant_stops_counting_until_restored(open_study, researcher):
     study = open_study(target_clicks=1, batch_size=6)
     Visitor(study).finish()
@@ -46,9 +60,11 @@ def test_an_excluded_participant_stops_counting_until_restored(open_study, resea
 
 
 @pytest.mark.parametrize("seed", [0, 1])
-def test_a_crowd_with_dropouts_ends_balanced(project, open_study, seed):
+def test_a_crowd_with_dropouts_ends_balanced(project, open_study, seed, monkeypatch):
     """1,690 arrivals, 50 at a time, a quarter dropping out, and all faster than any place times out."""
     random.seed(seed)
+    clock = (start + timedelta(milliseconds=tick) for start in [timezone.now()] for tick in count())
+    monkeypatch.setattr(timezone, "now", clock.__next__)
     study = open_study(
         add_images(project.datasets.create(name="84"), [5, 5, 4, 4, 2, 2, 2] + [3] * 20),
         batch_size=10,

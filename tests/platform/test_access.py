@@ -11,7 +11,7 @@ from django.urls import resolve
 from foveal.annotations.clicks.models import Study
 from foveal.platform.models import ApiToken, Project, User
 from tests.clicks.crowd import Visitor
-from tests.platform.crawl import body_of
+from tests.platform.crawl import body_of, crawl
 from tests.platform.routes import ROW_PARAMETERS, Addresses, all_routes, fill, parameters_of
 from tests.platform.world import MARK, call, rows_of, signed_in, undone
 
@@ -105,18 +105,19 @@ def _only_names_project(route, response):
 
 def test_a_row_of_ones_own_does_not_open_anothers(world):
     other = Project.objects.get(slug="other")
-    client, own, foreign = signed_in(User.objects.get(username="other")), Addresses(other), Addresses(world)
+    client, foreign = signed_in(User.objects.get(username="other")), Addresses(world)
+    own = Addresses(other, [each.url for each in crawl(client, ["/"])])
     mixed = [route for route in all_routes() if ROW_PARAMETERS.keys() & parameters_of(route)]
     for route in mixed:
         found = reached(client, own.of(route))
         assert found, route
         method, url = found
-        values = resolve(urlsplit(url).path).kwargs
+        values, query = resolve(urlsplit(url).path).kwargs, f"?{urlsplit(url).query}"
         for name in ROW_PARAMETERS.keys() & values.keys():
-            nothing = send(client, method, fill(route, values | {name: 10**30}))
+            nothing = send(client, method, fill(route, values | {name: 10**30}) + query)
             assert nothing.status_code < 500, (route, name)
             for pk in foreign.rows[ROW_PARAMETERS[name]].values_list("pk", flat=True)[:20]:
-                response = send(client, method, fill(route, values | {name: pk}))
+                response = send(client, method, fill(route, values | {name: pk}) + query)
                 assert response.status_code == 404 or response.body == nothing.body, (route, name, pk)
     assert len(mixed) > 5
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from datetime import datetime
 from math import dist
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ import orjson
 from django.utils import timezone
 
 from foveal.annotations.clicks.crowd.batches import Trial
-from foveal.annotations.clicks.crowd.database import query, study_locked
+from foveal.annotations.clicks.crowd.database import as_aware, query, study_locked
 from foveal.annotations.clicks.crowd.joining import set_exclusion
 from foveal.annotations.clicks.crowd.places import open_places, shift_places
 from foveal.annotations.clicks.crowd.votes import regions_of
@@ -24,12 +25,16 @@ MAX_CURSOR_POINTS = 2000
 POINTERS = ("mouse", "touch", "pen", "")
 BATCH = """
     SELECT p.id, p.label, p.device, p.system, p.browser, p.trials, p.answered, p.holds_places, p.exclusion,
+        p.seen_at, p.longest_pause,
         c.id, c.fastest_ms, c.slowest_ms, s.target, s.min_clicks, s.confidence, s.object_set_id, s.object_version
     FROM clicks_participation p
         JOIN clicks_study s ON s.id = p.study_id JOIN clicks_clicksource c ON c.id = s.source_id
     WHERE p.token = %s AND s.key = %s
 """
-ADVANCE = "UPDATE clicks_participation SET answered = %s, seen_at = %s, finished = %s, holds_places = %s WHERE id = %s"
+ADVANCE = """
+    UPDATE clicks_participation SET answered = %s, seen_at = %s, longest_pause = %s, finished = %s, holds_places = %s
+    WHERE id = %s
+"""
 
 
 class Batch(NamedTuple):
@@ -42,6 +47,8 @@ class Batch(NamedTuple):
     answered: str
     holds_places: bool
     exclusion: str
+    seen_at: datetime
+    longest_pause: float
     source: int
     fastest_ms: int
     slowest_ms: int
@@ -106,12 +113,12 @@ def store_answer(*, key: str, token: str, position: Any, answer: Answer) -> bool
             raise FovealError("The point is outside the image.")
         if not batch.holds_places and not batch.exclusion:
             shift_places(open_places(trials, answered), +1)  # They were given up for lost, and are back.
+        now = timezone.now()
+        pause = max(batch.longest_pause, (now - as_aware(batch.seen_at)).total_seconds()) if answered else 0
         answered.append(position)
         finished = len(answered) == len(trials)
-        query(
-            ADVANCE,
-            *(orjson.dumps(answered).decode(), timezone.now(), finished, not (finished or batch.exclusion), batch.id),
-        )
+        holds_places = not (finished or batch.exclusion)
+        query(ADVANCE, orjson.dumps(answered).decode(), now, pause, finished, holds_places, batch.id)
         if ring := trial.get("ring"):
             if dist((answer.x, answer.y), (ring["x"], ring["y"])) > ring["radius"] and not batch.exclusion:
                 set_exclusion(Participation.objects.get(pk=batch.id), Participation.Exclusion.FAILED_CHECK)

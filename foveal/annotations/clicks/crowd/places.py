@@ -7,10 +7,14 @@ import orjson
 from django.utils import timezone
 
 from foveal.annotations.clicks.crowd.batches import Candidate, Trial, arrange, pick
-from foveal.annotations.clicks.crowd.database import query
+from foveal.annotations.clicks.crowd.database import as_aware, query
 from foveal.annotations.clicks.models import Study
 
-OVERTAKERS = 3
+OVERTAKERS, PACERS, MARGIN = 3, 20, 2
+FINISHERS = """
+    SELECT joined_at, longest_pause FROM clicks_participation
+    WHERE study_id = %s AND finished ORDER BY joined_at DESC LIMIT %s
+"""
 # Drawing the next lot in SQL (the MINSTD generator) lets one statement serve a whole batch.
 NEXT_LOT = "CAST(lot AS BIGINT) * 48271 %% 2147483647"
 CANDIDATES = """
@@ -55,19 +59,23 @@ def choose_batch(study: Study, seen: Collection[str]) -> list[Candidate]:
     _release_silent(study, since=timezone.now() - timedelta(minutes=study.silence_minutes))
     chosen = neediest()
     is_short = len(chosen) < study.batch_size or chosen[-1].taken >= study.target_clicks
-    if is_short and _release_overtaken(study):
+    if is_short and _release_stalled(study):
         chosen = neediest()
     return arrange(chosen) if chosen and chosen[0].taken < study.target_clicks else []
 
 
-def _release_overtaken(study: Study) -> bool:
-    """Rather than turn someone away, take the places of those who sat silent through several others' whole batches."""
-    arrivals = study.participations.filter(finished=True).order_by("-joined_at").values_list("joined_at", flat=True)
-    return any(_release_silent(study, since=arrival) for arrival in arrivals[OVERTAKERS - 1 : OVERTAKERS])
+def _release_stalled(study: Study) -> bool:
+    """Rather than turn someone away, take the places of those who have been silent far longer than others ever were."""
+    recent = query(FINISHERS, study.pk, PACERS)
+    released = len(recent) >= OVERTAKERS and _release_silent(study, since=as_aware(recent[OVERTAKERS - 1][0]))
+    if len(recent) == PACERS and (longest := max(pause for _, pause in recent)):
+        # Before the first answer come the downloads and any practice, so that wait is no pause.
+        released |= _release_silent(study, since=timezone.now() - timedelta(seconds=MARGIN * longest), only_begun=True)
+    return released
 
 
-def _release_silent(study: Study, *, since: datetime) -> bool:
-    silent = "study_id = %s AND holds_places AND seen_at < %s"
+def _release_silent(study: Study, *, since: datetime, only_begun: bool = False) -> bool:
+    silent = "study_id = %s AND holds_places AND seen_at < %s" + " AND seen_at > joined_at" * only_begun
     holders = query(f"SELECT trials, answered FROM clicks_participation WHERE {silent}", study.pk, since)
     for trials, answered in holders:
         shift_places(open_places(orjson.loads(trials), orjson.loads(answered)), -1)

@@ -49,6 +49,7 @@ class Participation(ProjectOwned):
     exclusion = models.CharField(max_length=30, choices=Exclusion, blank=True)
     joined_at = models.DateTimeField()
     seen_at = models.DateTimeField()
+    longest_pause = models.FloatField(default=0, help_text="Between two answers, in seconds.")
     finished = models.BooleanField(default=False)
 
     class Meta:
