@@ -12,7 +12,7 @@ demo: install
 
 test: install .venv/has-models .venv/has-test .venv/has-references
 	$(BIN)/python -m tests.install_programs
-	$(BIN)/pytest $(if $(DATABASE),--database $(DATABASE)) $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(if $(DATABASE),--database $(DATABASE)) $(ARGS)
 
 lint: install .venv/has-lint
 	$(BIN)/ruff check .

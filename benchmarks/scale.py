@@ -1,7 +1,8 @@
 """One saliency run on PostgreSQL and Redis: two single-threaded workers against one, and one against a plain loop.
 
-`overhead_ms` is what a worker's run takes per image beyond the loop's scoring and summary, plus reading the image from
-storage. It covers messages, claims, freezing the ground truth and storing results. Times are the best of some rounds.
+`overhead_ms` is what a worker's run takes per image beyond the loop's scoring and summary, plus reading a 1280 × 720
+image from storage. It covers messages, claims, freezing the ground truth, storing results and the leaderboard. That run
+is on tiny images, since it would be lost in the noise of scoring large ones. Times are the best of some rounds.
 """
 
 import os
@@ -24,40 +25,54 @@ def measure(quick: bool) -> dict[str, float]:
         os.environ["OMP_NUM_THREADS"] = "1"
         load_django()
         prepare_database()
-        files = cots_files(frames=100 if quick else 300, size=(1280, 720), clicks=100)
-        return _compare(write_files(Path(home, "images"), files), started, rounds=2 if quick else 3)
+        frames = 100 if quick else 200
+        large, tiny = (_dataset(Path(home, str(size[0])), frames, size) for size in ((1280, 720), (64, 36)))
+        return _compare(large, tiny, started, rounds=2 if quick else 3)
 
 
-def _compare(folder, started, rounds):
-    import cv2
-
+def _dataset(folder, frames, size):
     from foveal.datasets.importing.service import import_path
     from foveal.platform.projects import DEFAULT_PROJECT, find_project
+
+    write_files(folder, cots_files(frames=frames, size=size, clicks=100))
+    return import_path(project=find_project(DEFAULT_PROJECT), name=folder.name, path=folder, quiet=True).dataset
+
+
+def _compare(large, tiny, started, rounds):
+    import cv2
+
+    from foveal.datasets.files import read_original
     from foveal.workers.commands import start_workers
     from foveal.workers.models import Worker
     from foveal.workers.stages import CPU
 
-    dataset = import_path(project=find_project(DEFAULT_PROJECT), name="images", path=folder, quiet=True).dataset
+    def add_worker(count):
+        started.extend(start_workers([CPU], 1))
+        wait_until(lambda: Worker.count_serving(CPU) == count)
+        _run(large, limit=64)  # Imports and compiles.
+
     cv2.setNumThreads(1)
-    seconds, loops = {}, []
-    for count in (1, 2):
-        started += start_workers([CPU], 1)
-        wait_until(lambda count=count: Worker.count_serving(CPU) == count)
-        _run(dataset, limit=64)  # Imports and compiles.
-        for _ in range(rounds):
-            job = (run := _run(dataset)).job
-            seconds[count] = min(seconds.get(count, float("inf")), (job.ended_at - run.created_at).total_seconds())
-            if count == 1:
-                loops.append(_plain_loop(run))
-    images, (loop, reading) = run.entries.count(), min(loops)
+    add_worker(1)
+    runs = [_run(tiny) for _ in range(rounds)]
+    beyond_loop = min(map(_seconds, runs)) - min(map(_plain_loop, runs))
+    images, start = list(large.images.select_related("dataset")), time.perf_counter()
+    for image in images:
+        read_original(image)
+    reading = time.perf_counter() - start
+    one = min(_seconds(_run(large)) for _ in range(rounds))
+    add_worker(2)
+    two = min(_seconds(_run(large)) for _ in range(rounds))
     return {
-        "images": images,
-        "plain_loop_seconds": loop,
-        "one_worker_seconds": seconds[1],
-        "two_workers_seconds": seconds[2],
-        "efficiency": seconds[1] / (2 * seconds[2]),
-        "overhead_ms": 1000 * (seconds[1] - loop + reading) / images,
+        "images": len(images),
+        "one_worker_seconds": one,
+        "two_workers_seconds": two,
+        "efficiency": one / (2 * two),
+        "overhead_ms": 1000 * (beyond_loop + reading) / len(images),
     }
+
+
+def _seconds(run):
+    return (run.job.ended_at - run.created_at).total_seconds()
 
 
 def _run(dataset, limit=None):
@@ -75,8 +90,7 @@ def _run(dataset, limit=None):
 
 
 def _plain_loop(run):
-    """The seconds that the same work takes with no queue and nothing stored, and those of them spent on storage."""
-    from foveal.datasets.files import read_original
+    """The seconds that the same work takes with no queue and nothing stored."""
     from foveal.evaluation.kinds import find_kind
     from foveal.evaluation.stages import Summarise
 
@@ -87,7 +101,4 @@ def _plain_loop(run):
     for entry in entries:
         list(kind.score(run, entry, configurations))
     Summarise(run, kind).work()
-    scored = time.perf_counter()
-    for entry in entries:
-        read_original(entry.image)
-    return scored - start, time.perf_counter() - scored
+    return time.perf_counter() - start

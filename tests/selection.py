@@ -30,6 +30,12 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if item not in dropped]
         left_out[marker] = len(dropped)
         config.hook.pytest_deselected(items=dropped)
+    getattr(config, "workeroutput", {})["left_out"] = left_out
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node):
+    left_out.update(getattr(node, "workeroutput", {}).get("left_out", {}))
 
 
 def _forbidden_skips(config):
@@ -39,7 +45,7 @@ def _forbidden_skips(config):
 
 
 def pytest_sessionfinish(session):
-    if _forbidden_skips(session.config):
+    if not hasattr(session.config, "workerinput") and _forbidden_skips(session.config):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
