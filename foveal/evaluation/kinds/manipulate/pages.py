@@ -143,7 +143,7 @@ def _time_chart(run: Run) -> Chart:
             )
     layout = {
         "xaxis": axis("Object area", tickformat=".1~%"),
-        "yaxis": axis("Seconds", type="log", dtick=1, hoverformat=".3f"),
+        "yaxis": axis("Seconds", type="log", dtick=1, tickformat="~g", hoverformat=".3f"),
         "showlegend": True,
         "height": 380,
     }

@@ -8,7 +8,9 @@ if (!window.Plotly) {
 }
 
 const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a8f98"];
-const STAMP = { text: "Simulated data", xref: "paper", yref: "paper", x: 1, y: 1, yanchor: "bottom", showarrow: false };
+
+// In the figure itself, so that a downloaded copy says so too.
+const stamped = (axis) => ({ ...axis, title: { text: [axis?.title?.text, "<i>Simulated data</i>"].filter(Boolean).join("<br>") } });
 
 function themed({ layout, simulated }) {
   const style = getComputedStyle(document.body);
@@ -27,7 +29,7 @@ function themed({ layout, simulated }) {
     margin: { t: 28, r: 12, b: 8, l: 8 },
     ...layout,
     template: { layout: defaults },
-    annotations: [...(layout.annotations ?? []), ...(simulated ? [STAMP] : [])],
+    ...(simulated && { xaxis: stamped(layout.xaxis) }),
   };
 }
 
