@@ -13,11 +13,14 @@ left_out = dict.fromkeys(ABSENT, 0)
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: its `embedded` stays on SQLite under --database postgresql")
+    config.addinivalue_line("markers", "sqlite_only: is about SQLite itself, and left out under --database postgresql")
     config.addinivalue_line("markers", "database: set on every test whose database --database changes")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    if config.getoption("database") == "postgresql":
+        items[:] = [item for item in items if not item.get_closest_marker("sqlite_only")]
     for item in items:
         fixtures = set(getattr(item, "fixturenames", ()))
         if fixtures & {"deployment", "services"}:

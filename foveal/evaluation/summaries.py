@@ -74,7 +74,8 @@ def estimate_all(metrics: Collection[Metric], rows: Rows, bootstrap: GroupBootst
 
 def report(run: Run) -> dict[str, Any]:
     """What `foveal run --json` prints."""
-    estimates = run.summary.get("estimates", {})
+    stored = run.summary.get("estimates", {})
+    estimates = {each.label: stored[each.label] for each in run.configurations.all() if each.label in stored}
     return {
         "run": run.pk,
         "images": run.entries.count(),

@@ -40,7 +40,7 @@ def coco_results(seeds, scores=(0.9, 0.5, 0.2)):
 def test_uploaded_maps_are_scored_beside_the_baselines_and_pool_as_in_py_sod_metrics(boxes, launch):
     maps = {seed: ideal(seed) // (seed + 1) + 9 for seed in range(6)}
     run = launch("saliency", boxes, ["itti"], upload=maps_zip(maps))
-    assert list(run.summary["estimates"]) == ["mine", "itti", "centre", "random", "human"]
+    assert run.summary["estimates"].keys() == {"mine", "itti", "centre", "random", "human"}
     found = values(run, "mine")
     assert found["cc"] > 0.99
     expected = [py_sod_metrics(grey, box_masks(seed).any(axis=0)) for seed, grey in maps.items()]

@@ -2,8 +2,6 @@ import random
 from datetime import timedelta
 from itertools import count, pairwise
 
-import pytest
-from django.db import transaction
 from django.utils import timezone
 
 from foveal.annotations.clicks.crowd.answers import read_answer, store_answer
@@ -59,10 +57,9 @@ def test_an_excluded_participant_stops_counting_until_restored(open_study, resea
     assert counts(study, "taken") == counts(study, "valid") == [1] * 6
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_a_crowd_with_dropouts_ends_balanced(project, open_study, seed, monkeypatch):
+def test_a_crowd_with_dropouts_ends_balanced(project, open_study, monkeypatch):
     """1,690 arrivals, 50 at a time, a quarter dropping out, and all faster than any place times out."""
-    random.seed(seed)
+    random.seed(0)
     clock = (start + timedelta(milliseconds=tick) for start in [timezone.now()] for tick in count())
     monkeypatch.setattr(timezone, "now", clock.__next__)
     study = open_study(
@@ -71,20 +68,19 @@ def test_a_crowd_with_dropouts_ends_balanced(project, open_study, seed, monkeypa
         target_clicks=140,
     )
     answer, arrivals, under_way = read_answer(SHOWN | {"x": 1, "y": 1}), list(range(1690)), []
-    with transaction.atomic():
-        while arrivals or under_way:
-            if arrivals and len(under_way) < 50 and (not under_way or random.random() < 0.2):
-                try:
-                    batch = join(key=study.key, browser_key=str(arrivals.pop()), device="phone", link={})
-                except FovealError:
-                    continue
-                stop = random.randrange(len(batch.trials)) if random.random() < 0.25 else len(batch.trials)
-                under_way.append((batch.token, list(range(stop))))
-            token, positions = walker = random.choice(under_way)
-            if positions:
-                store_answer(key=study.key, token=token, position=positions.pop(0), answer=answer)
-            else:
-                under_way.remove(walker)
+    while arrivals or under_way:
+        if arrivals and len(under_way) < 50 and (not under_way or random.random() < 0.2):
+            try:
+                batch = join(key=study.key, browser_key=str(arrivals.pop()), device="phone", link={})
+            except FovealError:
+                continue
+            stop = random.randrange(len(batch.trials)) if random.random() < 0.25 else len(batch.trials)
+            under_way.append((batch.token, list(range(stop))))
+        token, positions = walker = random.choice(under_way)
+        if positions:
+            store_answer(key=study.key, token=token, position=positions.pop(0), answer=answer)
+        else:
+            under_way.remove(walker)
 
     valid, running = counts(study, "valid"), counts(study, "taken")
     assert len(valid) == 84

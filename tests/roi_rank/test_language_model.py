@@ -157,7 +157,10 @@ def test_a_misbehaving_service_costs_only_its_own_results_and_never_shows_the_ke
     service.scripts |= {"photo0": [completion(None, refusal=f"No, {KEY}.")], "photo1": [(400, {}, ECHO)]}
     run = rank("llm-face", "area")
     assert [details(run, "llm-face")[name]["note"] for name in ("photo0", "photo1")] == ["Refused", "Failed"]
-    assert [row["macro_f1"]["undefined"] for row in run.summary["estimates"].values()] == [3, 1]
+    assert [run.summary["estimates"][each.label]["macro_f1"]["undefined"] for each in run.configurations.all()] == [
+        3,
+        1,
+    ]
     paths = [f"/runs/{run.pk}/", f"/api/runs/{run.pk}"]
     paths += [f"/runs/{run.pk}/images/{image.pk}/" for image in scenes.images.all()]
     shown = "".join(researcher.get(path).text for path in paths) + caplog.text

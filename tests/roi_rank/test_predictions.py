@@ -23,7 +23,7 @@ def run(researcher, scenes, truth, work):
 
 
 def test_an_upload_is_scored_beside_the_baselines_and_the_ceiling(run):
-    assert list(run.summary["estimates"]) == ["mine", "area", "centre", "annotators"]
+    assert run.summary["estimates"].keys() == {"mine", "area", "centre", "annotators"}
     estimate = run.summary["estimates"]["mine"]["macro_f1"]
     assert estimate["value"] == pytest.approx(outside_scores(PAIRS)[1][2])
     assert estimate["low"] < estimate["value"] <= estimate["high"]

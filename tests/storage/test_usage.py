@@ -79,6 +79,7 @@ def test_what_a_crash_left_half_written_goes_with_a_later_deletion(dataset, sett
 
 
 @pytest.mark.sqlite
+@pytest.mark.sqlite_only
 def test_an_sqlite_database_shrinks_when_a_dataset_is_deleted(import_files):
     def pages():
         with connection.cursor() as cursor:
