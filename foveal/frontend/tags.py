@@ -6,8 +6,10 @@ from typing import Any
 from django import template
 from django.db.models import Model
 from django.urls import reverse
+from django.utils.html import escape
 from django.utils.safestring import mark_safe
 
+from foveal.evaluation.leaderboard import Row
 from foveal.platform.exports import exports_of
 from foveal.workers.jobs import can_retry
 from foveal.workers.progress import progress_of
@@ -27,6 +29,20 @@ def interval(estimate: Mapping[str, Any], style: str) -> str:
     if estimate.get("low") is None:
         return ""
     return mark_safe(f"<small>{figure(estimate['low'], style)} to {figure(estimate['high'], style)}</small>")
+
+
+@register.simple_tag
+def estimate_cells(row: Row, address: str) -> str:
+    """Each links to its images. A sweep has a thousand, which a template's loop takes three times as long to draw."""
+    cells, address = [], escape(address)
+    for metric, estimate in row.cells:
+        link = (
+            f'<a href="{address}&amp;metric={escape(metric.key)}#images">{figure(estimate["value"], metric.style)}</a>'
+        )
+        count = estimate["images"]
+        used = f"<small>of {count:,} image{'s' * (count != 1)}</small>" if count != row.first["images"] else ""
+        cells.append(f'<td class="number">{link}{interval(estimate, metric.style)}{used}</td>')
+    return mark_safe("".join(cells))
 
 
 def _signed(text: str) -> str:

@@ -157,7 +157,7 @@ def test_a_misbehaving_service_costs_only_its_own_results_and_never_shows_the_ke
     service.scripts |= {"photo0": [completion(None, refusal=f"No, {KEY}.")], "photo1": [(400, {}, ECHO)]}
     run = rank("llm-face", "area")
     assert [details(run, "llm-face")[name]["note"] for name in ("photo0", "photo1")] == ["Refused", "Failed"]
-    assert [run.summary["estimates"][each.label]["macro_f1"]["undefined"] for each in run.configurations.all()] == [
+    assert [run.summary["estimates"][label]["macro_f1"]["undefined"] for label in ("llm-face", "area")] == [
         3,
         1,
     ]
