@@ -14,6 +14,7 @@ left_out = dict.fromkeys(ABSENT, 0)
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: its `embedded` stays on SQLite under --database postgresql")
     config.addinivalue_line("markers", "sqlite_only: is about SQLite itself, and left out under --database postgresql")
+    config.addinivalue_line("markers", "browser: set on every test that drives Chromium")
     config.addinivalue_line("markers", "database: set on every test whose database --database changes")
 
 
@@ -25,6 +26,8 @@ def pytest_collection_modifyitems(config, items):
         fixtures = set(getattr(item, "fixturenames", ()))
         if fixtures & {"deployment", "services"}:
             item.add_marker("sqlite")
+        if "browser" in fixtures:
+            item.add_marker("browser")
         own = fixtures & {"db", "transactional_db"} or item.get_closest_marker("django_db")
         if own or ("embedded" in fixtures and not item.get_closest_marker("sqlite")):
             item.add_marker("database")

@@ -43,11 +43,12 @@ export function drawAll() {
       plot.on("plotly_click", ({ points: [{ customdata }] }) => {
         if (!("standalone" in document.body.dataset) && /^(\/[^/]|\?)/.test(customdata)) location.assign(customdata);
       });
+      for (const button of chart.querySelectorAll("[data-save]")) {
+        const format = button.dataset.save;
+        button.onclick = () => Plotly.downloadImage(plot, { format, filename: chart.dataset.title, scale: format === "png" ? 3 : 1 });
+        button.disabled = false;
+      }
     });
-    for (const button of chart.querySelectorAll("[data-save]")) {
-      const format = button.dataset.save;
-      button.onclick = () => Plotly.downloadImage(plot, { format, filename: chart.dataset.title, scale: format === "png" ? 3 : 1 });
-    }
   }
 }
 
