@@ -116,7 +116,8 @@ def test_a_pinch_answers_nothing_and_a_tap_after_it_lands_where_it_was_pressed(w
     # Input is given in CSS pixels of the zoomed view.
     page.touchscreen.tap(*red_spot(page) / page.evaluate("visualViewport.scale"))
     [click] = stored(study, 1)
-    assert (click["x"], click["y"]) == pytest.approx((130, 170), abs=1)
+    # The pinch ends at a varying zoom, and the mark's place in the picture of it has been up to 1.7 pixels off.
+    assert (click["x"], click["y"]) == pytest.approx((130, 170), abs=2.5)
 
 
 def test_a_quick_second_tap_neither_zooms_nor_answers_the_next_image(windows, study_at):
