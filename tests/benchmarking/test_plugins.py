@@ -47,7 +47,7 @@ def test_an_installed_package_adds_methods_and_metrics_through_the_entry_point(e
     assert len({maps["methods"][f"sara (blur={blur})"]["nss"] for blur in (1.0, 4.0)}) == 2
     assert all(0 <= each["in_top_tenth"] <= 1 for each in maps["methods"].values())
     assert orders["methods"]["reddest"]["first_iou"] > 0
-    assert '"my-methods": "1.0"' in embedded.sql("SELECT versions FROM evaluation_run")[0][0]
+    assert '"my-methods": "1.0"' in embedded.sql("SELECT CAST(versions AS TEXT) FROM evaluation_run")[0][0]
 
 
 def test_a_declared_metric_is_tested_ranked_and_cannot_be_dodged(import_files, launch, install, researcher):
