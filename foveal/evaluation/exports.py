@@ -7,6 +7,7 @@ from foveal.evaluation.kinds import find_kind
 from foveal.evaluation.latex import latex_table
 from foveal.evaluation.leaderboard import leaderboard
 from foveal.evaluation.models import Configuration, Result, Run
+from foveal.evaluation.summaries import estimates_of
 from foveal.platform.errors import FovealError
 from foveal.platform.exports import as_table, register_export
 from foveal.platform.tables import Table
@@ -49,11 +50,10 @@ def _as_declared(run: Run, by_metric: Mapping[str, Any]) -> list[tuple[str, Any]
 
 
 def summary_table(run: Run) -> Table:
-    by_label = run.summary.get("estimates", {})
     rows = (
         (label, key, *map(estimate.get, ESTIMATE_COLUMNS), run.simulated)
-        for label in run.configurations.values_list("label", flat=True)
-        for key, estimate in _as_declared(run, by_label.get(label, {}))
+        for label, estimates in estimates_of(run).items()
+        for key, estimate in _as_declared(run, estimates)
     )
     return Table(["method", "metric", *ESTIMATE_COLUMNS, "simulated"], rows)
 

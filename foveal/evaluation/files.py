@@ -1,6 +1,8 @@
 """A run's files: what was uploaded with its launch, and the artefacts of its results."""
 
 import mimetypes
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 from django.core.files.base import File
@@ -9,9 +11,19 @@ from django.http import FileResponse, Http404
 
 from foveal.datasets.files import content_hash
 from foveal.evaluation.models import Run
-from foveal.platform.storage import read_file, unchanging_file_response, write_file
+from foveal.platform.storage import delete_folder, read_file, unchanging_file_response, write_file
 
 SHOWN_TYPES = ("image/png", "image/jpeg", "image/webp")
+
+
+@contextmanager
+def files_deleted_on_failure(run: Run) -> Iterator[None]:
+    """For a launch, whose files are stored before the run's row is."""
+    try:
+        yield
+    except BaseException:
+        delete_folder(run.folder)
+        raise
 
 
 def store_upload(run: Run, parameter: str, file: "File[Any]") -> None:

@@ -7,13 +7,12 @@ from django.db import transaction
 
 from foveal.datasets.models import Dataset, Subset
 from foveal.datasets.selection import TRAITS, having, images_of
-from foveal.evaluation.files import store_upload
+from foveal.evaluation.files import files_deleted_on_failure, store_upload
 from foveal.evaluation.kind import Files, RunKind
 from foveal.evaluation.kinds import find_kind
 from foveal.evaluation.models import Configuration, Run, RunImage
 from foveal.platform.bulk import insert_rows
 from foveal.platform.errors import FovealError
-from foveal.platform.storage import delete_folder
 from foveal.workers.foreground import run_in_foreground
 from foveal.workers.jobs import lock_job, start_job
 from foveal.workers.models import Job
@@ -36,14 +35,11 @@ def launch_run(
     configurations = kind.configurations(methods, parameters)
     run = Run(dataset=dataset, subset=subset, kind=kind.name, parameters=parameters)
     image_ids = _choose_images(run, kind, methods, limit)
-    try:
+    with files_deleted_on_failure(run):
         # Outside the transaction, which would make every other writer wait for a large file.
         for name, file in (files or {}).items():
             store_upload(run, name, file)
         _start(run, kind, image_ids, configurations)
-    except BaseException:
-        delete_folder(run.folder)
-        raise
     return run
 
 

@@ -72,10 +72,15 @@ def estimate_all(metrics: Collection[Metric], rows: Rows, bootstrap: GroupBootst
     return {metric.key: estimates[metric.key] for metric in metrics}
 
 
+def estimates_of(run: Run) -> dict[str, dict[str, Any]]:
+    """By label, in the order of the launch, which PostgreSQL's JSON does not keep."""
+    stored = run.summary.get("estimates", {})
+    return {each.label: stored[each.label] for each in run.configurations.all() if each.label in stored}
+
+
 def report(run: Run) -> dict[str, Any]:
     """What `foveal run --json` prints."""
-    stored = run.summary.get("estimates", {})
-    estimates = {each.label: stored[each.label] for each in run.configurations.all() if each.label in stored}
+    estimates = estimates_of(run)
     return {
         "run": run.pk,
         "images": run.entries.count(),

@@ -33,7 +33,7 @@ def interval(estimate: Mapping[str, Any], style: str) -> str:
 
 @register.simple_tag
 def estimate_cells(row: Row, address: str) -> str:
-    """Each links to its images. A sweep has a thousand, which a template's loop takes three times as long to draw."""
+    """Each links to its images. A sweep has a thousand, too many for a template's loop."""
     cells, address = [], escape(address)
     for metric, estimate in row.cells:
         link = (

@@ -10,9 +10,7 @@ import numpy as np
 from foveal.datasets.files import read_pixels
 from foveal.datasets.importing.service import import_path
 from foveal.datasets.models import Dataset, ImageObject
-from foveal.evaluation.forms import launch_arguments
-from foveal.evaluation.kinds import find_kind
-from foveal.evaluation.launching import run_and_wait
+from foveal.demo.running import run
 from foveal.vision.arrays import Mask, Pixels
 from foveal.vision.editing import blend_plain, window_of
 from foveal.vision.masks import decode_mask
@@ -35,9 +33,7 @@ def populate(dataset: Dataset) -> None:
     scenes = dataset.project.datasets.get(name="Composed scenes")
     scenes.description = f"Collages, and not photographs of real scenes. {dataset.description}"
     scenes.save()
-    run_and_wait(
-        launch_arguments(kind=find_kind("manipulate"), dataset=scenes, parameters={"measure_pf": False}), quiet=True
-    )
+    run("manipulate", scenes, parameters={"measure_pf": False})
 
 
 def _files(dataset: Dataset) -> Iterator[tuple[str, Pixels]]:

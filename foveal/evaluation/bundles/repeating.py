@@ -12,14 +12,13 @@ from foveal.datasets.models import Dataset
 from foveal.datasets.selection import find_dataset
 from foveal.evaluation.bundles import layout
 from foveal.evaluation.bundles.reading import Bundle, Row, find_images, read_bundle, restore_objects, well_formed
-from foveal.evaluation.files import store_artefact, store_upload
+from foveal.evaluation.files import files_deleted_on_failure, store_artefact, store_upload
 from foveal.evaluation.kind import RunKind
 from foveal.evaluation.kinds import find_kind
 from foveal.evaluation.models import Configuration, Run, RunImage
 from foveal.platform.errors import FovealError
 from foveal.platform.models import Project
 from foveal.platform.projects import lock_project
-from foveal.platform.storage import delete_folder
 from foveal.workers.foreground import run_in_foreground
 from foveal.workers.jobs import start_job
 from foveal.workers.models import Job
@@ -60,12 +59,9 @@ def _launch(bundle: Bundle, dataset: Dataset, image_ids: Mapping[int, int]) -> R
         run.parameters["save_as"] = ""
     for key in FOREIGN_IDS.keys() & run.pinned.keys():
         run.pinned[key] = run.pinned[key] | {FOREIGN_IDS[key]: 0}
-    try:
+    with files_deleted_on_failure(run):
         _store_files(run, kind, bundle)
         _start(run, kind, bundle, image_ids)
-    except BaseException:
-        delete_folder(run.folder)
-        raise
     return run
 
 
