@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 
 from tests.harness.browser import DESKTOP, PHONE, scrolls_sideways
-from tests.harness.crawl import crawl
+from tests.harness.crawl import pages_of_site
 from tests.harness.deployment import Deployment
 from tests.harness.enlarge import BUILD_DEMO
 
@@ -21,8 +21,8 @@ def demo(tmp_path_factory):
         site.serve("--no-workers")
         browser = site.signed_in()
         kinds = dict(site.sql("SELECT id, kind FROM evaluation_run"))
-        found = crawl(lambda address: browser.get(site.url + address), "/projects/demo/", kinds)
-        yield site, [address for address, kind in found.values() if kind == "text/html"]
+        found = pages_of_site(lambda address: browser.get(site.url + address), "/projects/demo/", kinds)
+        yield site, list({path: each.url for (path, _), each in reversed(found.items()) if each.page}.values())
 
 
 @pytest.mark.parametrize(("device", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")], ids=["desktop", "dark phone"])

@@ -56,16 +56,19 @@ def test_the_demo_is_full_from_the_start_and_ctrl_c_stops_it(wheel, tmp_path, wi
     install(wheel, tmp_path / "venv")
     with Deployment(tmp_path, [tmp_path / "venv/bin/foveal"], PYTHONPATH="") as site:
         assert str(tmp_path) in site.run("shell", "-c", "import foveal; print(foveal.__file__)").stdout
-        demo = site.start("demo", "--port", site.port)
+        demo = site.start("demo", "--port", site.port, "--models", "none")
         link = printed_link(demo, "Sign in")
         researcher = windows.open(link, PHONE)
         expect(researcher.get_by_role("heading", name="Foveal demo")).to_be_visible()
         assert not scrolls_sideways(researcher)
         assert "sign-in" in requests.get(link, timeout=60).url
 
+        researcher.get_by_role("link", name="Tour every feature").click()
+        expect(researcher.get_by_role("link", name="Rate curves")).to_be_visible()
+        expect(researcher.get_by_text("running", exact=True)).to_have_count(0, timeout=300_000)
         runs = site.api("GET", "runs").json()["results"]
         assert {(run["job"]["state"], len(run["job"]["failures"])) for run in runs} == {("done", 0)}
-        saliency = next(run for run in runs if run["kind"] == "saliency")
+        saliency = next(run for run in runs if run["job"]["title"] == "Saliency against clicks")
         researcher.goto(f"{site.url}/runs/{saliency['id']}/")
         expect(researcher.locator(".chart .point").first).to_be_visible()
         expect(researcher.get_by_text("simulated").first).to_be_visible()

@@ -3,7 +3,7 @@
 import json
 import sys
 
-from tests.harness.crawl import crawl
+from tests.harness.crawl import pages_of_site
 from tests.harness.deployment import Deployment
 from tests.harness.enlarge import BUILD_DEMO, enlarge
 
@@ -25,8 +25,8 @@ def count_queries():
         counts[address] = len(queries)
         return response
 
-    found = crawl(get, "/projects/demo/", dict(Run.objects.values_list("pk", "kind")))
-    return {sort: counts[address] for sort, (address, _) in found.items()}
+    found = pages_of_site(get, "/projects/demo/", dict(Run.objects.values_list("pk", "kind")))
+    return {"?".join(sort): counts[each.url] for sort, each in found.items()}
 
 
 def test_every_page_makes_no_more_queries_with_a_hundred_times_the_data(tmp_path):
@@ -35,7 +35,7 @@ def test_every_page_makes_no_more_queries_with_a_hundred_times_the_data(tmp_path
     site.run("shell", "-c", BUILD_DEMO)
     counter = Deployment(tmp_path, (sys.executable, "-m", "tests.test_query_counts"))
     few = json.loads(counter.run().stdout)
-    enlarge(site.home / "foveal.sqlite3", 100)
+    enlarge(site, 100)
     many = json.loads(counter.run().stdout)
     assert len(few.keys() & many.keys()) > 80
     assert {sort: (count, many[sort]) for sort, count in few.items() if many.get(sort, 0) > count} == {}

@@ -11,7 +11,8 @@ from foveal.datasets.importing.service import import_path
 from foveal.datasets.reading.clicks import SPACE_HELP
 from foveal.datasets.selection import create_subset, find_dataset, find_subset
 from foveal.datasets.usage import storage_use
-from foveal.platform.commands import json_option, project_option
+from foveal.platform.cli import json_option
+from foveal.platform.commands import project_option
 from foveal.platform.errors import FovealError
 from foveal.platform.forms import cleaned
 from foveal.platform.models import Project

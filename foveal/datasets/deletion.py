@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import ManyToOneRel, Max
 
-from foveal.datasets.files import content_folder
+from foveal.datasets.files import HASH_FIELDS, content_folder
 from foveal.datasets.models import Dataset, Image, StagedImage, Subset
 from foveal.platform.deletion import require_idle
 from foveal.platform.errors import FovealError
@@ -13,7 +13,6 @@ from foveal.platform.storage import delete_files, files_under
 from foveal.workers.cache import cache_folder
 from foveal.workers.models import Job
 
-HASH_FIELDS = ("file_hash", "depth_hash", "distance_hash")
 FILES_AT_ONCE = 250
 
 

@@ -13,6 +13,7 @@ from foveal.platform.errors import FovealError
 from foveal.platform.storage import read_file, write_file
 from foveal.vision.arrays import Array, Pixels
 
+HASH_FIELDS = ("file_hash", "depth_hash", "distance_hash")
 Variant = Literal["original", "display", "thumbnail"]
 
 # Longer side and JPEG quality, largest first.

@@ -1,6 +1,6 @@
 """Changing a set of objects."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
@@ -17,8 +17,12 @@ class Shape(NamedTuple):
     is_crowd: bool = False
 
 
+NewObject = tuple[int, Shape, int, list[int], int, int | None]
+"""Its image's id, shape, area, box, and the versions that added and removed it."""
+
+
 def main_object_set(dataset: Dataset) -> ObjectSet | None:
-    """The set that is meant where none is named: the first imported one, or else the first."""
+    """The set that goes with a dataset's files of ranks and of COCO: the first imported one, or else the first."""
     return dataset.object_sets.filter(origin=ObjectSet.Origin.IMPORTED).first() or dataset.object_sets.first()
 
 
@@ -29,25 +33,28 @@ def next_version(object_set: ObjectSet) -> int:
     return object_set.version
 
 
-def insert_objects(object_set: ObjectSet, rows: Iterable[tuple[int, Shape, int, list[int], int, int | None]]) -> None:
-    """Many objects at once, each as its image's id, shape, area, box, and the versions that added and removed it."""
+def insert_objects(object_set: ObjectSet, rows: Sequence[NewObject]) -> list[int]:
+    """Returns their ids. Call in a transaction that has made the set, or its next version."""
     columns = ["object_set_id", "image_id", *Shape._fields, "area", "box", "added_in", "removed_in"]
     values = ((object_set.pk, image, *shape, area, str(box), *versions) for image, shape, area, box, *versions in rows)
     insert_rows(ImageObject, columns, values)
+    return list(object_set.members.order_by("-pk").values_list("pk", flat=True)[: len(rows)])[::-1]
+
+
+def add_shapes(object_set: ObjectSet, shapes: Iterable[tuple[Image, Shape]]) -> list[int]:
+    """To the version that the current transaction has made. Returns the objects' ids."""
+    rows = [
+        (image.pk, shape, *measure_mask(shape.mask, image.shape), object_set.version, None) for image, shape in shapes
+    ]
+    return insert_objects(object_set, rows)
 
 
 @transaction.atomic
 def change_objects(
     *, object_set: ObjectSet, add: Mapping[int, Iterable[Shape]] | None = None, remove: Collection[int] = ()
-) -> list[ImageObject]:
-    """Make the next version, adding shapes by image id and removing objects by id. Returns the new objects."""
+) -> list[int]:
+    """Make the next version, adding shapes by image id and removing objects by id. Returns the new objects' ids."""
     next_version(object_set)
     object_set.members.filter(pk__in=remove, removed_in=None).update(removed_in=object_set.version)
     images = Image.objects.filter(dataset=object_set.dataset_id).only("width", "height").in_bulk(add or {})
-    added = []
-    for image_id, shapes in (add or {}).items():
-        for shape in shapes:
-            area, box = measure_mask(shape.mask, images[image_id].shape)
-            measured = {"area": area, "box": box, "added_in": object_set.version}
-            added.append(ImageObject(object_set=object_set, image_id=image_id, **shape._asdict(), **measured))
-    return ImageObject.objects.bulk_create(added, batch_size=1000)
+    return add_shapes(object_set, ((images[pk], shape) for pk, shapes in (add or {}).items() for shape in shapes))

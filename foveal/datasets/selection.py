@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from foveal.datasets.models import Dataset, Image, ImageObject, Subset
+from foveal.datasets.queries import Row
 from foveal.datasets.reading.text import normal_label
 from foveal.platform.bulk import insert_rows
 from foveal.platform.errors import FovealError
@@ -48,20 +49,19 @@ def images_of(dataset: Dataset, subset: Subset | None = None) -> QuerySet[Image]
     return (dataset.images.filter(subsets=subset) if subset else dataset.images.all()).order_by("path")
 
 
+def find_named(rows: QuerySet[Row], name: str, owner: object) -> Row:
+    if row := rows.filter(name=name).first():
+        return row
+    known = ", ".join(rows.order_by("name").values_list("name", flat=True)) or "none yet"
+    raise FovealError(f"{owner} has no {rows.model._meta.verbose_name} called {name!r}. It has: {known}.")
+
+
 def find_dataset(project: Project, name: str) -> Dataset:
-    if dataset := project.datasets.filter(name=name).first():
-        return dataset
-    known = ", ".join(project.datasets.order_by("name").values_list("name", flat=True)) or "none yet"
-    raise FovealError(f"There is no dataset called {name!r} in the project {project.slug}. Datasets: {known}.")
+    return find_named(project.datasets.all(), name, f"The project {project.slug}")
 
 
 def find_subset(dataset: Dataset, name: str | None) -> Subset | None:
-    if not name:
-        return None
-    if subset := dataset.subsets.filter(name=name).first():
-        return subset
-    known = ", ".join(dataset.subsets.values_list("name", flat=True)) or "none yet"
-    raise FovealError(f"{dataset} has no subset called {name!r}. Subsets: {known}.")
+    return find_named(dataset.subsets.all(), name, dataset) if name else None
 
 
 @transaction.atomic

@@ -1,5 +1,7 @@
 """The space that a project's files take."""
 
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
 from foveal.platform.models import Project
 from foveal.platform.storage import storage
 
@@ -11,6 +13,10 @@ KINDS = {
     "uploads": ("uploads", "Waiting imports", "They go once the import is confirmed or discarded."),
 }
 FIGURES = [*(name for name, _, _ in KINDS.values()), "total"]
+PATIENCE_SECONDS = 0.1
+
+_measurer = ThreadPoolExecutor(1)
+_measurements: dict[int, Future[dict[str, int]]] = {}
 
 
 def storage_use(project: Project) -> dict[str, int]:
@@ -21,3 +27,11 @@ def storage_use(project: Project) -> dict[str, int]:
             use[kind[0]] += size
         use["total"] += size
     return use
+
+
+def storage_use_if_ready(project: Project, *, asked_before: bool) -> dict[str, int] | None:
+    """A large project's files take seconds to list, so that goes on in a thread, and the page asks again."""
+    measurement = _measurements.get(project.pk)
+    if measurement is None or (measurement.done() and not asked_before):
+        measurement = _measurements[project.pk] = _measurer.submit(storage_use, project)
+    return measurement.result() if wait([measurement], PATIENCE_SECONDS).done else None

@@ -13,6 +13,7 @@ from skimage import data
 from foveal.datasets.importing.service import import_path
 from foveal.datasets.models import Dataset, ObjectSet
 from foveal.datasets.objects import Shape, change_objects
+from foveal.demo.names import PHOTOGRAPHS
 from foveal.platform.models import Project
 from foveal.vision.arrays import Mask
 from foveal.vision.masks import encode_mask
@@ -35,7 +36,7 @@ def polygon_mask(polygon: list[int], shape: tuple[int, int]) -> Mask:
 def import_photographs(project: Project) -> Dataset:
     with TemporaryDirectory() as folder:
         _write_photographs(Path(folder))
-        import_path(project=project, name="Photographs", path=Path(folder), quiet=True)
+        import_path(project=project, name=PHOTOGRAPHS, path=Path(folder), quiet=True)
     project.datasets.update(description=CREDITS)
     dataset = project.datasets.get()
     shapes = {

@@ -1,7 +1,8 @@
 """A dataset's leaderboards. Runs share one only if they scored the same images against the same ground truth."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -12,13 +13,14 @@ import orjson
 from django.db.models import Q
 
 from foveal.datasets.models import Dataset
-from foveal.evaluation.declarations import Parameter
+from foveal.evaluation.columns import StoredColumns
+from foveal.evaluation.comparisons import Comparisons, against_the_best
+from foveal.evaluation.declarations import Metric, Parameter
 from foveal.evaluation.fields import listed
 from foveal.evaluation.kind import RunKind
 from foveal.evaluation.kinds import run_kinds
-from foveal.evaluation.leaderboard import Leaderboard, ranked
+from foveal.evaluation.leaderboard import Leaderboard, ranked, shown_metrics
 from foveal.evaluation.models import Configuration, Run
-from foveal.evaluation.summaries import rows_of, scored_images, summarise_rows
 from foveal.platform.storage import read_file, write_file
 from foveal.workers.models import Job
 from foveal.workers.stages import SingleStage
@@ -58,7 +60,7 @@ class Board:
     @property
     def tables(self) -> dict[str, tuple[str, ...]]:
         """Those that have any value, by title."""
-        estimates = self.summary["estimates"].values()
+        estimates = self.estimates.values()
         every = {"Main": self.kind.leaderboard, **self.kind.all_tables()}
         return {
             title: keys for title, keys in every.items() if any(row[key]["images"] for row in estimates for key in keys)
@@ -98,46 +100,54 @@ class Board:
         return orjson.dumps([upload, readouts, run.pinned.get("objects")], option=orjson.OPT_SORT_KEYS)
 
     @cached_property
-    def summary(self) -> dict[str, Any]:
-        """Kept with the newest run, under a name that changes with the rows."""
-        chosen = [
-            self.key,
-            *self.kind.metrics,
-            *((label, each.pk, each.run.key.hex) for label, each in self.configurations.items()),
-        ]
-        name = f"{self.run.folder}/boards/{sha256(repr(chosen).encode()).hexdigest()[:32]}.json"
-        try:
-            return dict(orjson.loads(read_file(name)))
-        except FileNotFoundError:
-            write_file(name, orjson.dumps(summary := self._summarise()))
-            return summary
-
-    def _summarise(self) -> dict[str, Any]:
-        images, chosen = scored_images(self.run), self.configurations.items()
-        ceilings = [label for label, each in chosen if self.kind.role_of(each.method) == "ceiling"]
-        summary = summarise_rows(self.kind, images, {label: rows_of(each, images) for label, each in chosen}, ceilings)
-        return summary | {
-            "missing": {label: each.run.summary.get("missing", {}).get(each.label, 0) for label, each in chosen}
+    def estimates(self) -> dict[str, dict[str, Any]]:
+        """Each run's own. A metric that was added after a run is undefined for it."""
+        undefined = dict.fromkeys(("value", "low", "high")) | {"images": 0, "undefined": self.run.summary["images"]}
+        return {
+            label: {key: each.run.summary["estimates"][each.label].get(key, undefined) for key in self.kind.metrics}
+            for label, each in self.configurations.items()
         }
 
+    def summary(self, compared: Collection[Metric]) -> dict[str, Any]:
+        """In the form of a run's."""
+        chosen = self.configurations.items()
+        missing = {label: each.run.summary.get("missing", {}).get(each.label, 0) for label, each in chosen}
+        return {"estimates": self.estimates, "comparisons": self._comparisons(compared), "missing": missing}
+
+    def _comparisons(self, metrics: Collection[Metric]) -> Comparisons:
+        """Kept with the newest run, under a name that changes with the rows."""
+        rows = [(label, each.pk, each.run.key.hex) for label, each in self.configurations.items()]
+        name = f"{self.run.folder}/comparisons/{sha256(repr([self.key, rows]).encode()).hexdigest()[:32]}.json"
+        kept: Comparisons = {}
+        with suppress(FileNotFoundError):
+            kept = orjson.loads(read_file(name))
+        if lacking := [each for each in metrics if each.better and each.key not in kept]:
+            roles = {label: self.kind.role_of(each.method) for label, each in self.configurations.items()}
+            rivals = {label: row for label, row in self.estimates.items() if roles[label] != "ceiling"}
+            columns = StoredColumns(self.configurations)
+            kept |= against_the_best(lacking, rivals, columns, columns.bootstrap)
+            write_file(name, orjson.dumps(kept))
+        return kept
+
     def leaderboard(self, keys: Sequence[str]) -> Leaderboard:
-        return ranked(self.run, self.kind, keys, self.summary, self.configurations)
+        first = shown_metrics(self.kind, keys, self.estimates)[:1]
+        return ranked(self.run, self.kind, keys, self.summary(first), self.configurations)
 
 
 def boards_of(dataset: Dataset, *, finishing: Run | None = None) -> list[Board]:
     """The one with the newest run first."""
     finished = Q(job__state=Job.State.DONE) | Q(pk=finishing and finishing.pk)
-    runs = dataset.runs.filter(finished, summary__has_key="basis", kind__in=run_kinds())
+    runs = dataset.runs.filter(finished, kind__in=[name for name, kind in run_kinds().items() if kind.truth_parameters])
     entries = defaultdict(list)
     for run in runs.select_related("subset").prefetch_related("configurations").order_by("-pk"):
-        for each in run.configurations.all():
+        for each in run.configurations.all() if "basis" in run.summary else ():
             settings = tuple((name, each.parameters[name]) for name in run_kinds()[run.kind].board_parameters)
             entries[run.kind, run.summary["basis"], settings].append(each)
     return [Board(run_kinds()[kind], basis, dict(settings), each) for (kind, basis, settings), each in entries.items()]
 
 
 class PrepareBoards(SingleStage[None]):
-    """On a worker, since resampling a large dataset takes seconds and hundreds of megabytes."""
+    """On a worker, since resampling a large dataset takes seconds."""
 
     title = "Updating the leaderboards"
 
@@ -150,7 +160,7 @@ class PrepareBoards(SingleStage[None]):
     def work(self) -> None:
         for board in boards_of(self.run.dataset, finishing=self.run):
             if any(each.run_id == self.run.pk for each in board.entries):
-                _ = board.summary
+                board.summary(board.kind.tabled_metrics())
 
     def save(self, output: None) -> None:
         pass

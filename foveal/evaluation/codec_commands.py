@@ -12,6 +12,7 @@ import PIL.Image
 
 from foveal import metrics, vision
 from foveal.datasets.reading.images import decode_image, open_upright
+from foveal.platform.cli import json_option
 from foveal.platform.errors import FovealError
 from foveal.vision import codec
 from foveal.vision.arrays import Mask, Pixels
@@ -31,7 +32,6 @@ SAVING: dict[str, dict[str, Any]] = {
 }
 
 output_option = click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path))
-json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
 seed_option = click.option("--seed", default=42, show_default=True, type=click.IntRange(0, 2**31 - 1))
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 from django.core.files.base import File
-from django.db.models import Model, QuerySet
+from django.db.models import Model
 
 from foveal.datasets.models import Dataset
-from foveal.datasets.selection import find_dataset
+from foveal.datasets.selection import find_dataset, find_named
 from foveal.evaluation.bundles.repeating import repeat_and_wait
 from foveal.evaluation.fields import listed
 from foveal.evaluation.forms import launch_arguments
@@ -18,7 +18,8 @@ from foveal.evaluation.launching import run_and_wait
 from foveal.evaluation.leaderboard import leaderboard
 from foveal.evaluation.models import Run
 from foveal.evaluation.summaries import report
-from foveal.platform.commands import json_option, project_option
+from foveal.platform.cli import json_option
+from foveal.platform.commands import project_option
 from foveal.platform.errors import FovealError
 from foveal.platform.exports import export_stream, exports_of
 from foveal.platform.projects import find_project
@@ -128,12 +129,5 @@ def _subject(
         raise FovealError(f"There is no run {run_id}.")
     found = find_dataset(find_project(project), dataset)
     if ground_truth:
-        return _named(found.ground_truths.all(), ground_truth)
-    return _named(found.object_sets.all(), object_set) if object_set else found
-
-
-def _named(rows: QuerySet[Model], name: str) -> Model:
-    if row := rows.filter(name=name).first():
-        return row
-    known = ", ".join(rows.values_list("name", flat=True)) or "none yet"
-    raise FovealError(f"The dataset has no {rows.model._meta.verbose_name} called {name!r}. It has: {known}.")
+        return find_named(found.ground_truths.all(), ground_truth, found)
+    return find_named(found.object_sets.all(), object_set, found) if object_set else found

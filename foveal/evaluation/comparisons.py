@@ -1,42 +1,60 @@
 """Paired comparisons between configurations that were scored on the same images."""
 
-from collections.abc import Mapping, Sequence
-from math import isfinite, nan
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from math import isfinite
 from typing import Any
 
 import numpy as np
 
-from foveal.evaluation.curves import unpack_curves
+from foveal.evaluation.columns import Reader, columns_of
 from foveal.evaluation.declarations import Metric
-from foveal.metrics.statistics import GroupBootstrap, holm
-from foveal.vision.arrays import Array
+from foveal.metrics.statistics import Columns, GroupBootstrap, Pool, holm
 
-Rows = Sequence[Mapping[str, Any]]
-
-
-def columns_of(metric: Metric, rows: Rows) -> list[Array]:
-    """What the metric's `pool` takes the sums of, with NaN where it is undefined."""
-    if metric.curve:
-        return [*unpack_curves([row.get(metric.curve) for row in rows]).T, np.ones(len(rows))]
-    columns = [np.array([row.get(key, nan) for row in rows], float) for key in metric.counts or [metric.key]]
-    return columns if metric.counts else [*columns, np.ones(len(rows))]
+Estimates = Mapping[str, Mapping[str, Mapping[str, Any]]]
+"""By label and metric key."""
+Comparisons = dict[str, list[dict[str, Any]]]
+"""By metric key."""
 
 
-def compare(
-    metric: Metric, rows: Mapping[str, Rows], pairs: Sequence[tuple[str, str]], bootstrap: GroupBootstrap
-) -> list[dict[str, Any]]:
-    """One minus the other for each pair of labels, on the images where both are defined.
+def against_the_best(
+    metrics: Collection[Metric], estimates: Estimates, read: Reader, bootstrap: GroupBootstrap
+) -> Comparisons:
+    """For each metric that has a better direction, every label against the best one, in the order of their values."""
+    orders = {}
+    for metric in (each for each in metrics if each.better):
+        values = {label: value for label, row in estimates.items() if (value := row[metric.key]["value"]) is not None}
+        orders[metric] = sorted(values, key=values.__getitem__, reverse=metric.better == "higher")
+    return compare(orders, read, bootstrap)
 
-    `rows` holds each label's values in the order of the bootstrap's groups. Holm's correction is over these pairs.
+
+def compare(orders: Mapping[Metric, Sequence[str]], read: Reader, bootstrap: GroupBootstrap) -> Comparisons:
+    """Each of a metric's later labels minus its first, on the images where both are defined.
+
+    Holm's correction is over the pairs of one metric.
     """
-    columns = {label: columns_of(metric, rows[label]) for label in {label for pair in pairs for label in pair}}
-    tests = [bootstrap.paired(metric.pool, columns[one], columns[other]) for one, other in pairs]
-    corrected = holm(np.array([test.p for test in tests]))
-    return [
-        {"one": one, "other": other, "images": test.items}
-        | defined(difference=test.value, low=test.low, high=test.high, p=test.p, p_holm=float(p_holm))
-        for (one, other), test, p_holm in zip(pairs, tests, corrected, strict=True)
-    ]
+    as_first, as_later = defaultdict[str, list[Metric]](list), defaultdict[str, list[Metric]](list)
+    for metric, labels in orders.items():
+        for index, label in enumerate(labels if len(labels) > 1 else ()):
+            (as_later if index else as_first)[label].append(metric)
+    firsts = {label: read(label, metrics) for label, metrics in as_first.items()}
+
+    def questions() -> Iterator[tuple[Pool, Columns, Columns]]:
+        for label, metrics in as_later.items():
+            arrays = read(label, metrics)
+            for each in metrics:
+                yield each.pool, columns_of(each, arrays), columns_of(each, firsts[orders[each][0]])
+
+    asked = ((metric, label) for label, metrics in as_later.items() for metric in metrics)
+    answers, comparisons = dict(zip(asked, bootstrap.paired_each(questions()), strict=True)), {}
+    for metric, labels in orders.items():
+        tests = [answers[metric, label] for label in labels[1:]]
+        comparisons[metric.key] = [
+            {"one": label, "other": labels[0], "images": test.items}
+            | defined(difference=test.value, low=test.low, high=test.high, p=test.p, p_holm=float(p_holm))
+            for label, test, p_holm in zip(labels[1:], tests, holm(np.array([each.p for each in tests])), strict=True)
+        ]
+    return comparisons
 
 
 def defined(**figures: float) -> dict[str, float | None]:

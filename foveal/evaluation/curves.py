@@ -1,7 +1,6 @@
 """Curves over 256 thresholds, packed small enough to keep with every result."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,15 +14,11 @@ def pack_curve(curve: Array) -> str:
     return b64encode(np.rint(curve * SCALE).clip(0, 65535).astype("<u2").tobytes()).decode()
 
 
-def unpack_curves(packed: Sequence[str | None]) -> Array:
-    """A row for each, which is NaN where there is none."""
-    curves = np.full((len(packed), POINTS), np.nan)
-    for row, text in zip(curves, packed, strict=True):
-        if text:
-            row[:] = np.frombuffer(b64decode(text), "<u2") / SCALE
-    return curves
+def unpack_curve(packed: str) -> Array:
+    """In whole numbers, of which `SCALE` make 1."""
+    return np.frombuffer(b64decode(packed), "<u2")
 
 
 def peak_of_mean(*sums: Array) -> Array:
     """Pools a metric with a `curve`. The last sum is the number of images."""
-    return np.asarray(np.max(sums[:-1], axis=0) / sums[-1])
+    return np.asarray(np.max(sums[:-1], axis=0) / sums[-1] / SCALE)

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from foveal.datasets.models import Dataset
@@ -7,9 +7,9 @@ from foveal.evaluation.kinds import find_kind
 from foveal.evaluation.latex import latex_table
 from foveal.evaluation.leaderboard import leaderboard
 from foveal.evaluation.models import Configuration, Result, Run
-from foveal.evaluation.summaries import estimates_of
 from foveal.platform.errors import FovealError
 from foveal.platform.exports import as_table, register_export
+from foveal.platform.json_fields import json_rows
 from foveal.platform.tables import Table
 
 ESTIMATE_COLUMNS = ["value", "low", "high", "images", "undefined"]
@@ -24,8 +24,8 @@ def results_table(runs: Sequence[Run]) -> Table:
 
 
 def object_results_table(run: Run) -> Table:
-    values = Result.objects.filter(configuration__run=run).exclude(object=None).values_list("values", flat=True)
-    keys = sorted({key for row in values.iterator() for key in row})
+    results = Result.objects.filter(configuration__run=run).exclude(object=None)
+    keys = sorted({key for (values,) in json_rows(results, json=["values"]) for key in values})
     return _table([run], {"image": "image__path", "object": "object", "label": "object__label"}, keys, of_objects=True)
 
 
@@ -37,23 +37,17 @@ def _table(runs: Sequence[Run], subject: dict[str, str], keys: list[str], *, of_
         for each in configurations:
             about = (*map(each.parameters.get, names), each.run_id, each.run.simulated)
             results = each.results.filter(object__isnull=not of_objects).order_by("image__path", "object")
-            for *which, values in results.values_list(*subject.values(), "values").iterator():
+            for *which, values in json_rows(results, *subject.values(), json=["values"]):
                 yield (*which, each.label, *map(values.get, keys), *about)
 
     return Table([*subject, "method", *keys, *(f"set_{name}" for name in names), "run", "simulated"], rows())
 
 
-def _as_declared(run: Run, by_metric: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    """PostgreSQL keeps keys in an order of its own. Metrics whose plug-in is gone come last."""
-    keys = dict.fromkeys([*find_kind(run.kind).metrics, *sorted(by_metric)])
-    return [(key, by_metric[key]) for key in keys if key in by_metric]
-
-
 def summary_table(run: Run) -> Table:
     rows = (
         (label, key, *map(estimate.get, ESTIMATE_COLUMNS), run.simulated)
-        for label, estimates in estimates_of(run).items()
-        for key, estimate in _as_declared(run, estimates)
+        for label, estimates in run.summary.get("estimates", {}).items()
+        for key, estimate in estimates.items()
     )
     return Table(["method", "metric", *ESTIMATE_COLUMNS, "simulated"], rows)
 
@@ -61,7 +55,7 @@ def summary_table(run: Run) -> Table:
 def comparisons_table(run: Run) -> Table:
     rows = (
         (key, *map(each.get, COMPARISON_COLUMNS), run.simulated)
-        for key, comparisons in _as_declared(run, run.summary.get("comparisons", {}))
+        for key, comparisons in run.summary.get("comparisons", {}).items()
         for each in comparisons
     )
     return Table(["metric", *COMPARISON_COLUMNS, "simulated"], rows)
@@ -72,7 +66,7 @@ def boards_table(boards: Sequence[Board]) -> Table:
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for board in boards:
-            summary = board.summary
+            summary = board.summary(board.kind.tabled_metrics())
             tests = {(each["one"], key): each for key, row in summary["comparisons"].items() for each in row}
             for label, configuration in board.configurations.items():
                 about = (board.title, label, board.kind.role_of(configuration.method), configuration.run_id)
@@ -104,8 +98,9 @@ def _has_object_results(run: Run) -> bool:
 
 
 def frozen_clicks_table(run: Run) -> Table:
-    entries = run.entries.filter(truth__has_key="clicks").order_by("image__path").values_list("image__path", "truth")
-    rows = ((path, *click, run.simulated) for path, truth in entries.iterator(100) for click in (truth or {})["clicks"])
+    entries = run.entries.filter(truth__has_key="clicks").order_by("image__path")
+    truths = json_rows(entries, "image__path", json=["truth"])
+    rows = ((path, *click, run.simulated) for path, truth in truths for click in truth["clicks"])
     return Table(["image", "x", "y", "participant", "simulated"], rows)
 
 

@@ -11,7 +11,7 @@ from django.http import FileResponse, Http404
 
 from foveal.datasets.files import content_hash
 from foveal.evaluation.models import Run
-from foveal.platform.storage import delete_folder, read_file, unchanging_file_response, write_file
+from foveal.platform.storage import delete_folder, files_under, read_file, unchanging_file_response, write_file
 
 SHOWN_TYPES = ("image/png", "image/jpeg", "image/webp")
 
@@ -33,6 +33,12 @@ def store_upload(run: Run, parameter: str, file: "File[Any]") -> None:
 def open_upload(run: Run, parameter: str) -> IO[bytes]:
     """The file's name as the user gave it is in `run.parameters`, and is empty where there is no file."""
     return default_storage.open(f"{run.folder}/uploads/{parameter}")
+
+
+def copy_files(source: Run, run: Run) -> None:
+    for part in ("uploads", "artefacts"):
+        for name in files_under(f"{source.folder}/{part}"):
+            write_file(run.folder + name.removeprefix(source.folder), read_file(name))
 
 
 def store_artefact(run: Run, content: bytes, extension: str) -> str:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import chain, product
 from math import prod
 from typing import Any
 
@@ -69,6 +69,10 @@ class RunKind(ABC):
         """`tables`, and one of the metrics that were declared with a function of their own."""
         declared = tuple(key for key, metric in self.metrics.items() if metric.function)
         return dict(self.tables) | ({MORE_METRICS: declared} if declared else {})
+
+    def tabled_metrics(self) -> list[Metric]:
+        """Those by which methods are compared."""
+        return [self.metrics[key] for key in dict.fromkeys(chain(self.leaderboard, *self.all_tables().values()))]
 
     def role_of(self, method: str) -> str:
         """Results outlive the plug-in that made them."""

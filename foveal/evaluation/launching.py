@@ -1,6 +1,6 @@
 """Starting and deleting a run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -39,7 +39,7 @@ def launch_run(
         # Outside the transaction, which would make every other writer wait for a large file.
         for name, file in (files or {}).items():
             store_upload(run, name, file)
-        _start(run, kind, image_ids, configurations)
+        start_run(run, image_ids, configurations, title=f"{kind.title} on {dataset}", pin=kind.pin)
     return run
 
 
@@ -60,15 +60,21 @@ def _choose_images(run: Run, kind: RunKind, methods: Sequence[str], limit: int |
 
 
 @transaction.atomic
-def _start(run: Run, kind: RunKind, image_ids: Sequence[int], configurations: Sequence[Configuration]) -> None:
+def start_run(
+    run: Run,
+    image_ids: Sequence[int],
+    configurations: Sequence[Configuration],
+    *,
+    title: str,
+    pin: Callable[[Run], None] = lambda run: None,
+) -> None:
     run.save()
     insert_rows(RunImage, ["run_id", "image_id"], [(run.pk, image_id) for image_id in image_ids])
     for configuration in configurations:
         configuration.run = run
     Configuration.objects.bulk_create(configurations)
-    kind.pin(run)
+    pin(run)
     run.save()
-    title = f"{kind.title} on {run.dataset}"
     run.job = start_job(project=run.dataset.project, kind="run", title=title, subject_id=run.pk)
     run.save(update_fields=["job"])
 

@@ -4,13 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F, FloatField, QuerySet
-from django.db.models.fields.json import KT
-from django.db.models.functions import Cast
-
+from foveal.evaluation.comparisons import Estimates
 from foveal.evaluation.declarations import Metric
 from foveal.evaluation.kind import RunKind
-from foveal.evaluation.models import Configuration, Result, Run
+from foveal.evaluation.models import Configuration, Run
 from foveal.platform.charts import Chart, axis, chart_text
 
 ROLE_COLOURS = {"method": "#0072b2", "baseline": "#8a8f98", "ceiling": "#d55e00"}
@@ -71,10 +68,8 @@ def ranked(
     summary: Mapping[str, Any],
     configurations: Mapping[str, Configuration],
 ) -> Leaderboard:
-    """Metrics that no row has are left out, unless that leaves none."""
     estimates, methods, rows = summary["estimates"], kind.methods, []
-    known = [kind.metrics[key] for key in keys if any(key in row for row in estimates.values())]
-    metrics = [each for each in known if any(row[each.key]["value"] is not None for row in estimates.values())] or known
+    metrics = shown_metrics(kind, keys, estimates)
     comparisons = {each["one"]: each for each in summary.get("comparisons", {}).get(metrics[0].key, ())}
     for label, configuration in configurations.items():
         method = methods.get(configuration.method)
@@ -87,10 +82,10 @@ def ranked(
     return Leaderboard(run, metrics, rows)
 
 
-def worst_first(configuration: Configuration, metric: Metric) -> QuerySet[Result]:
-    results = configuration.results.filter(object=None).annotate(value=Cast(KT(f"values__{metric.key}"), FloatField()))
-    order = F("value").desc(nulls_last=True) if metric.better == "lower" else F("value").asc(nulls_last=True)
-    return results.select_related("image").order_by(order, "image_id")
+def shown_metrics(kind: RunKind, keys: Sequence[str], estimates: Estimates) -> list[Metric]:
+    """Metrics that no row has are left out, unless that leaves none."""
+    known = [kind.metrics[key] for key in keys if any(key in row for row in estimates.values())]
+    return [each for each in known if any(row[each.key]["value"] is not None for row in estimates.values())] or known
 
 
 def error_bars(estimates: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

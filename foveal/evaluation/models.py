@@ -11,6 +11,7 @@ from django.dispatch import receiver
 from django.urls import reverse
 
 from foveal.datasets.models import Dataset, Image, ImageObject, Subset
+from foveal.platform.json_fields import OrderedJSONField
 from foveal.platform.models import Project, ProjectOwned
 from foveal.platform.storage import delete_folder
 from foveal.workers.models import Job
@@ -22,11 +23,11 @@ class Run(ProjectOwned):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
     subset = models.ForeignKey(Subset, models.SET_NULL, null=True, related_name="+")
     kind = models.CharField(max_length=30)
-    parameters = models.JSONField()
-    pinned = models.JSONField(default=dict, help_text="What identifies the ground truth, fixed at launch.")
+    parameters = OrderedJSONField()
+    pinned = OrderedJSONField(default=dict, help_text="What identifies the ground truth, fixed at launch.")
     versions = models.JSONField(default=dict, help_text="Of the packages and models that did the work.")
     simulated = models.BooleanField(default=False, help_text="Whether any of the ground truth is simulated.")
-    summary = models.JSONField(default=dict, help_text="Estimates by configuration and metric, once finished.")
+    summary = OrderedJSONField(default=dict, help_text="Estimates by configuration and metric, once finished.")
     job = models.OneToOneField(Job, models.CASCADE, null=True, related_name="+")
     key = models.UUIDField(default=uuid4, help_text="Names its folder, which is filled before it has an id.")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -40,6 +41,9 @@ class Run(ProjectOwned):
     @property
     def folder(self) -> str:
         return f"projects/{self.dataset.project_id}/runs/{self.key.hex}"
+
+    def scored_images(self) -> list[Image]:
+        return list(Image.objects.filter(pk__in=self.entries.filter(scored=True).values("image")).order_by("path"))
 
 
 @receiver(pre_delete, sender=Run)
@@ -87,7 +91,10 @@ class Result(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["configuration", "image"], condition=Q(object=None), name="one_per_image"),
-            models.UniqueConstraint(fields=["configuration", "object"], name="one_per_object"),
+            # Without the condition, SQLite expects one row with no object in this index, and walks them all.
+            models.UniqueConstraint(
+                fields=["configuration", "object"], condition=Q(object__isnull=False), name="one_per_object"
+            ),
         ]
 
 

@@ -8,7 +8,9 @@ import click
 
 from foveal.datasets.reading.ranks import read_ranks
 from foveal.evaluation.predictions import read_predictions
-from foveal.metrics.ranks import RankAgreement, rank_agreement, require_weighting
+from foveal.evaluation.weights import parse_weights
+from foveal.metrics.ranks import RankAgreement, rank_agreement
+from foveal.platform.cli import json_option
 from foveal.platform.errors import FovealError
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -19,24 +21,12 @@ def score() -> None:
     """Score a file of predictions against a file of ground truth."""
 
 
-def parse_weights(text: str, beta: float) -> list[float]:
-    try:
-        weights = [float(part) for part in text.replace(",", " ").split()]
-    except ValueError:
-        weights = []
-    try:
-        require_weighting(weights, beta)
-    except ValueError as error:
-        raise FovealError(str(error)) from error
-    return weights
-
-
 @score.command()
 @click.argument("truth", type=FILE)
 @click.argument("predicted", type=FILE)
 @click.option("--weights", default="1,2,3,4", show_default=True, help="Of ranks 1 to 4.")
 @click.option("--beta", default=1.0, show_default=True, help="Of the F score. Above 1, recall counts for more.")
-@click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
+@json_option
 def ranks(truth: Path, predicted: Path, weights: str, beta: float, as_json: bool) -> None:
     """Rank-weighted precision, recall and F1.
 

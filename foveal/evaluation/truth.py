@@ -13,6 +13,7 @@ from foveal.annotations.clicks.queries import tally
 from foveal.datasets.models import Dataset, Image, ImageObject, ObjectSet
 from foveal.evaluation.declarations import Choices, Parameter
 from foveal.evaluation.models import Run, RunImage
+from foveal.evaluation.stages import PinStage
 from foveal.vision.arrays import Array, Mask
 from foveal.vision.masks import decode_mask
 
@@ -39,9 +40,23 @@ def with_chosen_clicks(images: QuerySet[Image], parameters: Mapping[str, Any]) -
 
 def pin_clicks(run: Run) -> None:
     last = Click.objects.aggregate(last=Max("pk", default=0))["last"]
-    counted = tally(_chosen_clicks(run.parameters).filter(image__in=run.entries.values("image"), pk__lte=last))
-    run.pinned |= {"last_click": last, "clicks": vars(counted), "sigma": run.dataset.click_sigma}
-    run.simulated = counted.simulated > 0
+    run.pinned |= {"last_click": last, "sigma": run.dataset.click_sigma}
+    run.simulated |= has_valid_clicks(run, source__in=run.dataset.click_sources.filter(simulated=True))
+
+
+def has_valid_clicks(run: Run, **conditions: Any) -> bool:
+    clicks = _chosen_clicks(run.parameters).filter(flag="", image=OuterRef("image"), **conditions)
+    return run.entries.filter(Exists(clicks)).exists()
+
+
+class CountClicks(PinStage):
+    """Not at launch, since millions take seconds, and participants' answers would wait for that transaction."""
+
+    title, key = "Counting the clicks", "clicks"
+
+    def work(self) -> dict[str, Any]:
+        clicks = _chosen_clicks(self.run.parameters).filter(pk__lte=self.run.pinned["last_click"])
+        return vars(tally(clicks.filter(image__in=self.run.entries.values("image"))))
 
 
 def pinned_clicks(run: Run, image_ids: Sequence[int]) -> dict[int, list[list[float]]]:

@@ -1,4 +1,4 @@
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -7,9 +7,10 @@ from foveal.datasets.models import Dataset
 from foveal.datasets.selection import TRAITS, having
 from foveal.evaluation.files import artefact_response
 from foveal.evaluation.forms import LaunchForm, preset_values
+from foveal.evaluation.gallery import results_page
 from foveal.evaluation.kinds import find_kind, run_kinds
 from foveal.evaluation.launching import delete_run, launch_run
-from foveal.evaluation.leaderboard import leaderboard, worst_first
+from foveal.evaluation.leaderboard import leaderboard
 from foveal.evaluation.models import Configuration, Run
 from foveal.platform.access import Request, enter, fetch
 from foveal.platform.forms import errors_shown_on, submitted
@@ -69,9 +70,11 @@ def dashboard(request: Request, pk: int) -> HttpResponse:
         "board": board,
         "configuration": configuration,
         "metric": metric,
-        "results": paginate(request, worst_first(configuration, metric), 12),
     }
-    return page(request, f"evaluation/{kind.name}/dashboard.html", **shared | dict(kind.dashboard(run, request.GET)))
+    context = shared | dict(kind.dashboard(run, request.GET))
+    if "results" not in context:
+        context["results"] = results_page(configuration, metric, request.GET)
+    return page(request, f"evaluation/{kind.name}/dashboard.html", **context)
 
 
 def run_image(request: Request, pk: int, image_pk: int) -> HttpResponse:
@@ -79,7 +82,8 @@ def run_image(request: Request, pk: int, image_pk: int) -> HttpResponse:
     kind, configuration = find_kind(run.kind), _chosen_configuration(request, run)
     entry = get_object_or_404(run.entries.select_related("image"), image=image_pk)
     result = get_object_or_404(configuration.results, image=image_pk, object=None)
-    siblings = run.entries.filter(scored=True).order_by("image__path").values_list("image", flat=True)
+    is_scored = Exists(run.entries.filter(scored=True, image=OuterRef("pk")))
+    siblings = run.dataset.images.filter(is_scored).order_by("path").values_list("pk", flat=True)
     shared = {
         "run": run,
         "kind": kind,
@@ -87,8 +91,8 @@ def run_image(request: Request, pk: int, image_pk: int) -> HttpResponse:
         "configuration": configuration,
         "result": result,
         "figures": [(metric, result.values.get(key)) for key, metric in kind.metrics.items()],
-        "previous": siblings.filter(image__path__lt=entry.image.path).last(),
-        "next": siblings.filter(image__path__gt=entry.image.path).first(),
+        "previous": siblings.filter(path__lt=entry.image.path).last(),
+        "next": siblings.filter(path__gt=entry.image.path).first(),
     }
     return page(
         request, f"evaluation/{kind.name}/image.html", **shared | dict(kind.image_view(entry, result, request.GET))

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 
 from foveal.annotations.clicks.models import ClickSource, Stimulus, Study
 from foveal.annotations.clicks.queries import valid_clicks
 from foveal.annotations.ranks.models import GroundTruth, RankKind, Task, TaskImage
-from foveal.datasets.models import ObjectSet
+from foveal.datasets.models import Dataset, ObjectSet
 from foveal.evaluation.models import Run
 from foveal.platform.models import Project
 
@@ -24,7 +24,14 @@ class Step(NamedTuple):
 
 
 def next_steps(project: Project) -> list[Step]:
-    return list(islice(chain(_imports(project), _tasks(project), _studies(project), _datasets(project)), SHOWN))
+    return list(
+        islice(chain(_imports(project), _tasks(project), _studies(project), _datasets(project.datasets.all())), SHOWN)
+    )
+
+
+def first_steps(dataset: Dataset) -> list[Step]:
+    """For its own page, until it has had a run."""
+    return list(_datasets(Dataset.objects.filter(pk=dataset.pk, runs=None)))
 
 
 def _imports(project: Project) -> Iterator[Step]:
@@ -57,17 +64,17 @@ def _studies(project: Project) -> Iterator[Step]:
             yield Step(f"“{study}” has all its clicks.", "Close it", study.get_absolute_url())
 
 
-def _datasets(project: Project) -> Iterator[Step]:
+def _datasets(datasets: QuerySet[Dataset]) -> Iterator[Step]:
     own = {"dataset": OuterRef("pk")}
-    datasets = project.datasets.annotate(
+    done = set(Run.objects.filter(dataset__in=datasets).values_list("dataset", "kind").distinct())
+    annotated = datasets.annotate(
         has_sources=Exists(ClickSource.objects.filter(**own)),
         has_clicks=Exists(valid_clicks().filter(source__dataset=OuterRef("pk"))),
         has_objects=Exists(ObjectSet.objects.filter(**own)),
         has_task=Exists(Task.objects.filter(**own)),
         has_ranks=Exists(GroundTruth.objects.filter(**own, kind=RankKind.CATEGORIES)),
     )
-    done = set(Run.objects.filter(dataset__project=project).values_list("dataset", "kind").distinct())
-    for dataset in datasets.order_by("-pk"):
+    for dataset in annotated.order_by("-pk"):
         ready = {
             "saliency": (dataset.has_clicks, "has clicks", "Score saliency methods"),
             "roi-rank": (dataset.has_ranks, "has agreed ranks", "Score ROI rankers"),

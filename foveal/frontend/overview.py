@@ -8,6 +8,7 @@ from foveal.annotations.clicks.views.studies import studies_of
 from foveal.annotations.ranks.models import GroundTruth
 from foveal.datasets.models import Image
 from foveal.datasets.views.datasets import dataset_cards
+from foveal.demo.names import PROJECT as DEMO
 from foveal.evaluation.views import runs_of
 from foveal.frontend.next_steps import next_steps
 from foveal.platform.access import Request, enter
@@ -23,6 +24,7 @@ def project_home(request: Request, slug: str) -> HttpResponse:
     return page(
         request,
         "overview.html",
+        is_demo=project.name == DEMO,
         steps=next_steps(project),
         datasets=dataset_cards(project)[:8],
         images=Image.objects.filter(dataset__project=project).count(),

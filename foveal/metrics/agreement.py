@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from foveal.metrics.statistics import midranks
 from foveal.vision.arrays import Array
 
 
@@ -19,16 +20,15 @@ def ordinal_alpha(ratings: Array) -> float:
     """
     rated = ~np.isnan(ratings)
     rated &= rated.sum(axis=0) > 1
-    values, positions, totals = np.unique(ratings[rated], return_inverse=True, return_counts=True)
-    if len(values) < 2:
+    if len(np.unique(ratings[rated])) < 2:
         return nan
     # The ordinal distance between two values is the squared difference of their midranks, so both
     # disagreements are sums of squares, and no table of coincidences is needed.
-    midranks = (np.cumsum(totals) - totals / 2)[positions]
+    ranks = midranks(ratings[rated])
     _, units, sizes = np.unique(np.nonzero(rated)[1], return_inverse=True, return_counts=True)
-    deviations = midranks - (np.bincount(units, midranks) / sizes)[units]
-    observed = (np.bincount(units, deviations**2) * sizes / (sizes - 1)).sum() / len(midranks)
-    return float(1 - observed / midranks.var(ddof=1))
+    deviations = ranks - (np.bincount(units, ranks) / sizes)[units]
+    observed = (np.bincount(units, deviations**2) * sizes / (sizes - 1)).sum() / len(ranks)
+    return float(1 - observed / ranks.var(ddof=1))
 
 
 def weighted_kappa(one: Array, other: Array, *, weights: Literal["quadratic", "linear"] = "quadratic") -> float:

@@ -4,7 +4,7 @@ from math import nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtrc, chdtrc
+import scipy  # Its parts load on first use, which keeps them out of the site's start.
 
 from foveal.metrics.statistics import midranks, pearson
 from foveal.vision.arrays import Array
@@ -56,10 +56,10 @@ def tier_chi2(tiers: Array, counts: Array, areas: Array) -> TierTest:
     freedom = len(observed) - 1
     return TierTest(
         chi2=chi2,
-        p=float(chdtrc(freedom, chi2)),
+        p=float(scipy.special.chdtrc(freedom, chi2)),
         cramers_v=sqrt(chi2 / (clicks * freedom)),
         top_tier_share=float(observed[0] / clicks),
-        binomial_p=float(bdtrc(int(observed[0]) - 1, clicks, shares[0])),
+        binomial_p=float(scipy.special.bdtrc(int(observed[0]) - 1, clicks, shares[0])),
     )
 
 
@@ -74,4 +74,4 @@ def object_chi2(method_tiers: Array, click_tiers: Array, coverage: Array) -> Obj
     method, clicks = table[:, table.any(axis=0)]
     # Both rows count the same cells, so each expected value is its column's mean.
     chi2 = float(((method - clicks) ** 2 / (method + clicks)).sum())
-    return ObjectTest(chi2, float(chdtrc(len(method) - 1, chi2)) if len(method) > 1 else 1.0, table)
+    return ObjectTest(chi2, float(scipy.special.chdtrc(len(method) - 1, chi2)) if len(method) > 1 else 1.0, table)

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from foveal.vision.arrays import Array, Mask
+from foveal.vision.windows import window_of
 
 BETA_SQUARED = 0.3
 EPSILON = float(np.spacing(1))
@@ -112,14 +113,10 @@ class SalientMask:
         precision = recall * self._area / (recall * self._area + false + EPSILON)
         return float(2 * precision * recall / (precision + recall + EPSILON))
 
-    def _box(self, margin: int) -> tuple[slice, slice]:
-        x, y, width, height = cv2.boundingRect(self._mask)
-        return slice(max(y - margin, 0), y + height + margin), slice(max(x - margin, 0), x + width + margin)
-
     @cached_property
     def _relief(self) -> tuple[tuple[slice, slice], Array]:
         """How far the weight of each pixel off the mask falls short of 2."""
-        outside = 1 - self._mask[box := self._box(FAR)]
+        outside = 1 - self._mask[box := window_of(self._mask, FAR)]
         distance = np.minimum(cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE), 2 * FAR)
         # Its last bit depends on where the array lies in memory, but its square is a whole number.
         return box, cv2.exp(np.sqrt(np.rint(distance * distance)) * np.float32(log(0.5) / 5)) * outside
@@ -127,7 +124,7 @@ class SalientMask:
     @cached_property
     def _rim(self) -> tuple[tuple[slice, slice], Array, Array]:
         """The pixels off the mask that the blur reaches from it, and the nearest pixel on it for each."""
-        inside = self._mask[box := self._box(BLUR_REACH)]
+        inside = self._mask[box := window_of(self._mask, BLUR_REACH)]
         width, reach = inside.shape[1], BLUR_REACH + 1
         rim = np.flatnonzero(cv2.dilate(inside, np.ones((2 * BLUR_REACH + 1,) * 2, np.uint8)) > inside)
         padded, nearest, waiting = np.pad(inside, reach).view(bool), rim.copy(), np.arange(len(rim))

@@ -41,7 +41,12 @@ def match_objects(true: Sequence[Mask], predicted: Sequence[Mask]) -> Array:
     overlaps = np.array([[np.count_nonzero(one & other) for other in predicted] for one in true], float)
     areas = np.add.outer(*([np.count_nonzero(mask) for mask in masks] for masks in (true, predicted)))
     overlaps = overlaps.reshape(areas.shape)
-    ious, matches = overlaps / np.maximum(areas - overlaps, 1), np.full(len(true), -1)
+    return match_by_iou(overlaps / np.maximum(areas - overlaps, 1))
+
+
+def match_by_iou(ious: Array) -> Array:
+    """For each row the column that it is paired with, or −1."""
+    ious, matches = ious.copy(), np.full(len(ious), -1)
     while ious.max(initial=0) >= MATCHING_IOU:
         row, column = np.unravel_index(ious.argmax(), ious.shape)
         matches[row], ious[row], ious[:, column] = column, 0, 0

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from foveal.metrics.flat_ranks import transition_tables
 from foveal.vision.arrays import Array
 from foveal.vision.labels import exchange_label
 
@@ -100,16 +101,6 @@ def rank_agreement(
         only_true=int(table[1:, 0].sum()),
         only_predicted=int(table[0, 1:].sum()),
     )
-
-
-def transition_tables(truths: Sequence[LabelRanks], predictions: Sequence[LabelRanks]) -> Array:
-    """For each image, 5 × 5 counts of its labels by true and predicted rank, 0 to 4."""
-    cells = [
-        25 * index + 5 * truth.get(label, 0) + predicted.get(label, 0)
-        for index, (truth, predicted) in enumerate(zip(truths, predictions, strict=True))
-        for label in truth.keys() | predicted.keys()
-    ]
-    return np.bincount(np.array(cells, int), minlength=25 * len(truths)).reshape(-1, 5, 5)
 
 
 def exchange_ranks(ranks: LabelRanks) -> dict[str, int]:

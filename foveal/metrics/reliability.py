@@ -3,7 +3,7 @@
 from math import nan
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from foveal.metrics.statistics import pearson
 from foveal.vision.arrays import Array
@@ -21,7 +21,7 @@ def split_t_test(points: Array, rng: np.random.Generator) -> float:
     variance = (len(smaller) * smaller.var(axis=0) + len(larger) * larger.var(axis=0)) / freedom
     error = np.sqrt(variance * (1 / len(smaller) + 1 / len(larger)))
     t = np.divide(np.abs(smaller.mean(axis=0) - larger.mean(axis=0)), error, out=np.zeros(2), where=error > 0)
-    return float(2 * stdtr(freedom, -t.max()))
+    return float(2 * scipy.special.stdtr(freedom, -t.max()))
 
 
 def split_half(points: Array, shape: tuple[int, int], *, clicks: int, sigma: float, rng: np.random.Generator) -> float:

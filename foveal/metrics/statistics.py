@@ -1,17 +1,21 @@
 """Correlation, and intervals and paired tests that respect groups of related images."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
 from math import nan, sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from foveal.metrics.resampling import resample_sums, swap_sums
 from foveal.vision.arrays import Array
 
 Pool = Callable[..., Array]
+Columns = Sequence[Array]
+Asked = TypeVar("Asked")
 
-SWAPS = 4096
+SUMS_AT_ONCE = 2**20
+MAX_BLOCKS = 1000
 
 
 class Estimate(NamedTuple):
@@ -27,6 +31,14 @@ class Difference(NamedTuple):
     high: float
     p: float
     items: int
+
+
+class Sums(NamedTuple):
+    by_group: Array
+    """Columns × groups, over the items that have every column."""
+    items: int
+    has_spread: bool
+    """One group says nothing about the spread between groups."""
 
 
 def midranks(values: Array) -> Array:
@@ -57,6 +69,8 @@ class GroupBootstrap:
     """95% percentile intervals from resampling whole groups, since frames of one scene are not independent.
 
     Every estimate uses the same resamples, so the mean of per-item differences is a paired comparison.
+    More than 1,000 groups are dealt at random into 1,000 blocks, which are as independent as the groups. That adds
+    about 2% of noise to an interval's width, as much as the resampling has itself.
 
     >>> GroupBootstrap(np.array([0, 0, 1, 2])).mean(np.array([1.0, 3.0, 5.0, np.nan]))
     Estimate(value=3.0, low=2.0, high=5.0, items=3)
@@ -64,64 +78,79 @@ class GroupBootstrap:
 
     def __init__(self, groups: Array, *, resamples: int = 2000, seed: int = 0) -> None:
         names, self._group_of = np.unique(groups, return_inverse=True)
-        count, rng = len(names), np.random.default_rng(seed)
-        self._seed, self._weights = seed, np.empty((resamples, count))
-        for row in self._weights:
-            row[:] = np.bincount(rng.integers(count or 1, size=count), minlength=count)
+        self._count, self._resamples, self._seed = min(len(names), MAX_BLOCKS), resamples, seed
+        if len(names) > MAX_BLOCKS:
+            self._group_of = np.random.default_rng(seed).permutation(len(names))[self._group_of] % MAX_BLOCKS
 
     def mean(self, values: Array) -> Estimate:
         return self.pooled(np.divide, values, np.ones(len(values)))
 
     def pooled(self, pool: Pool, *columns: Array) -> Estimate:
         """Apply `pool` to the sums of the columns, over the items where all of them are defined."""
-        return self.pooled_each([pool], *columns)[0]
+        return next(self.pooled_each([([pool], columns)]))[0]
 
-    def pooled_each(self, pools: Sequence[Pool], *columns: Array) -> list[Estimate]:
-        """Several estimates from the same columns, which are resampled once."""
-        sums, groups = self._sums(columns)
-        if not len(groups):
-            return [Estimate(nan, nan, nan, 0)] * len(pools)
-        totals, resampled_totals, estimates = sums.sum(axis=1), sums @ self._weights.T, []
-        for pool in pools:
-            with np.errstate(divide="ignore", invalid="ignore"):
-                value, resampled = float(pool(*totals)), pool(*resampled_totals)
-            resampled = resampled[np.isfinite(resampled)]
-            # One group says nothing about the spread between groups.
-            low, high = np.percentile(resampled, [2.5, 97.5]) if np.ptp(groups) and len(resampled) else (nan, nan)
-            estimates.append(Estimate(value, float(low), float(high), len(groups)))
-        return estimates
-
-    def _sums(self, columns: Sequence[Array]) -> tuple[Array, Array]:
-        """Columns × groups, and the group of each item that has every column."""
-        defined = ~np.isnan(columns).any(axis=0)
-        groups = self._group_of[defined]
-        return np.array([np.bincount(groups, column[defined], self._weights.shape[1]) for column in columns]), groups
-
-    def paired(self, pool: Pool, one: Sequence[Array], other: Sequence[Array]) -> Difference:
+    def paired(self, pool: Pool, one: Columns, other: Columns) -> Difference:
         """`pool` of one's columns minus that of the other's, over the items where both are defined.
 
         p is two-sided, from a permutation test that swaps the two sides of whole groups. It is exact up to 12 groups.
         """
-        columns, split = [*one, *other], len(one)
+        return next(self.paired_each([(pool, one, other)]))
 
-        def difference(*sums: Array) -> Array:
-            return np.asarray(pool(*sums[:split]) - pool(*sums[split:]))
+    def pooled_each(self, questions: Iterable[tuple[Sequence[Pool], Columns]]) -> Iterator[list[Estimate]]:
+        """Many at once, which is faster than one by one. Each set of columns may have several pools."""
+        for batch in _batches((pools, self._sums(columns)) for pools, columns in questions):
+            for (pools, sums), resampled in zip(batch, self._resampled(batch), strict=True):
+                yield [_estimate(pool, sums, resampled) for pool in pools]
 
-        value, low, high, items = self.pooled(difference, *columns)
-        if np.isnan(low):
-            return Difference(value, low, high, nan, items)
-        sums, _ = self._sums(columns)
-        moved, totals = (sums[split:] - sums[:split]) @ self._swaps, sums.sum(axis=1, keepdims=True)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            swapped = np.abs(difference(*(totals[:split] + moved), *(totals[split:] - moved)))
-        return Difference(value, low, high, float(np.mean(~(swapped < abs(value) - 1e-12))), items)
+    def paired_each(self, questions: Iterable[tuple[Pool, Columns, Columns]]) -> Iterator[Difference]:
+        for batch in _batches((pool, self._sums([*one, *other])) for pool, one, other in questions):
+            sides = (np.split(sums.by_group, 2) for _, sums in batch)
+            moves = swap_sums([other - one for one, other in sides], seed=self._seed)
+            for (pool, sums), resampled, moved in zip(batch, self._resampled(batch), moves, strict=True):
+                yield _difference(pool, sums, resampled, moved)
 
-    @cached_property
-    def _swaps(self) -> Array:
-        """Groups × permutations, 1 where a group's sides are swapped. The first swaps nothing."""
-        count = self._weights.shape[1]
-        if 2**count <= SWAPS:
-            return np.asarray(np.arange(2**count) >> np.arange(count)[:, None] & 1, float)
-        swaps = np.random.default_rng(self._seed).integers(2, size=(count, SWAPS), dtype=np.uint8).astype(float)
-        swaps[:, 0] = 0
-        return swaps
+    def _sums(self, columns: Columns) -> Sums:
+        defined = ~reduce(np.logical_or, map(np.isnan, columns))
+        groups, sums = self._group_of[defined], np.empty((len(columns), self._count))
+        for row, column in zip(sums, columns, strict=True):
+            row[:] = np.bincount(groups, column[defined], self._count)
+        return Sums(sums, len(groups), has_spread=bool(len(groups) and np.ptp(groups)))
+
+    def _resampled(self, batch: Sequence[tuple[Any, Sums]]) -> list[Array]:
+        return resample_sums([sums.by_group for _, sums in batch], resamples=self._resamples, seed=self._seed)
+
+
+def _batches(questions: Iterable[tuple[Asked, Sums]]) -> Iterator[list[tuple[Asked, Sums]]]:
+    batch, size = [], 0
+    for question in questions:
+        batch.append(question)
+        if (size := size + question[1].by_group.size) >= SUMS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _estimate(pool: Pool, sums: Sums, resampled: Array) -> Estimate:
+    if not sums.items:
+        return Estimate(nan, nan, nan, 0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value, values = float(pool(*sums.by_group.sum(axis=1))), pool(*resampled)
+    values = values[np.isfinite(values)]
+    low, high = np.percentile(values, [2.5, 97.5]) if sums.has_spread and len(values) else (nan, nan)
+    return Estimate(value, float(low), float(high), sums.items)
+
+
+def _difference(pool: Pool, sums: Sums, resampled: Array, moved: Array) -> Difference:
+    split = len(moved)
+
+    def difference(*both: Array) -> Array:
+        return np.asarray(pool(*both[:split]) - pool(*both[split:]))
+
+    value, low, high, items = _estimate(difference, sums, resampled)
+    if np.isnan(low):
+        return Difference(value, low, high, nan, items)
+    totals = sums.by_group.sum(axis=1, keepdims=True)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        swapped = np.abs(pool(*(totals[:split] + moved)) - pool(*(totals[split:] - moved)))
+    return Difference(value, low, high, float(np.mean(~(swapped < abs(value) - 1e-12))), items)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scipy.special import betainc
+import scipy
 
 
 @dataclass(frozen=True)
@@ -20,4 +20,4 @@ class StoppingRule:
     def is_settled(self, votes: Sequence[int], *, clicks: int) -> bool:
         """`clicks` also counts those on no object."""
         first, second, *_ = sorted([*votes, 0, 0], reverse=True)
-        return clicks >= self.minimum and bool(betainc(second + 1, first + 1, 0.5) >= self.confidence)
+        return clicks >= self.minimum and bool(scipy.special.betainc(second + 1, first + 1, 0.5) >= self.confidence)

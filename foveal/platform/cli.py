@@ -39,6 +39,8 @@ COMMANDS = {
 }
 DJANGO_COMMANDS = ("check", "dbshell", "makemigrations", "migrate", "shell", "showmigrations", "spectacular")
 
+json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
+
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:

@@ -9,7 +9,6 @@ from foveal.platform.models import ApiToken, SignInLink, User
 from foveal.platform.projects import DEFAULT_PROJECT, OPERATOR
 
 project_option = click.option("--project", default=DEFAULT_PROJECT, show_default=True, help="The project's short name.")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
 
 
 def sign_in_url(user: User, site: str) -> str:

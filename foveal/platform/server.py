@@ -25,6 +25,8 @@ def _stop() -> None:
 
 if __name__ == "__main__":
     when_parent_leaves(_stop)
+    # For the process that Granian starts. With an arena for each thread, glibc would keep each one's peak.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     Granian(
         "foveal.platform.wsgi:application",
         address=sys.argv[1],

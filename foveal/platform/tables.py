@@ -6,13 +6,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 
 ROWS_PER_BLOCK = 2000
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 MAY_HOLD_FORMULA = re.compile(r'[\n,]"?(?:[=+\-@\t]|\r(?!\n))|"\r')
+
+Row = TypeVar("Row")
 
 
 @dataclass(frozen=True)
@@ -22,15 +24,16 @@ class Table:
     columns: Sequence[str]
     rows: Iterable[Sequence[Any]]
 
-    def blocks(self) -> Iterator[list[Sequence[Any]]]:
-        rows = iter(self.rows)
-        return iter(lambda: list(islice(rows, ROWS_PER_BLOCK)), [])
+
+def in_blocks(rows: Iterable[Row], size: int = ROWS_PER_BLOCK) -> Iterator[list[Row]]:
+    rest = iter(rows)
+    return iter(lambda: list(islice(rest, size)), [])
 
 
 def csv_stream(table: Table) -> Iterator[bytes]:
     """UTF-8 with a byte order mark, without which Excel garbles accents."""
     yield _csv_block([table.columns]).encode("utf-8-sig")
-    for block in table.blocks():
+    for block in in_blocks(table.rows):
         yield _csv_block(block).encode()
 
 
@@ -55,7 +58,7 @@ def _defused(cell: Any) -> Any:
 def json_stream(table: Table) -> Iterator[bytes]:
     """A list of objects, one per row."""
     yield b"["
-    for index, block in enumerate(table.blocks()):
+    for index, block in enumerate(in_blocks(table.rows)):
         objects = orjson.dumps([dict(zip(table.columns, row, strict=True)) for row in block])
         yield (b",\n" if index else b"") + objects[1:-1]
     yield b"]\n"

@@ -7,17 +7,10 @@ from foveal.vision.arrays import Array, Mask, Pixels, require_rgb, require_same_
 from foveal.vision.depth import nearness
 from foveal.vision.inpainting import inpaint
 from foveal.vision.overlays import fitted_shape
+from foveal.vision.windows import window_of
 
 RADIUS, GROWING, FEATHER = 3, 10, 2.0
 POISSON_MARGIN = 5  # OpenCV erodes the mask by 3, and the object's own outline must stay inside it.
-
-Window = tuple[slice, slice]
-
-
-def window_of(mask: Array, margin: int = 0) -> Window:
-    """The rows and columns of the box around what is not 0, widened as far as the image allows."""
-    x, y, width, height = cv2.boundingRect(np.ascontiguousarray(mask).view(np.uint8))
-    return slice(max(y - margin, 0), y + height + margin), slice(max(x - margin, 0), x + width + margin)
 
 
 def grow(mask: Mask, passes: int = GROWING) -> Mask:

@@ -7,8 +7,9 @@ import numpy as np
 
 from foveal.vision.arrays import Array, Mask, Pixels, require_same_size
 from foveal.vision.depth import nearness
-from foveal.vision.editing import Window, nearest_known, window_of
+from foveal.vision.editing import nearest_known
 from foveal.vision.overlays import fitted_shape
+from foveal.vision.windows import Window, window_of
 
 DEFAULT_COUNT, MAX_COUNT = 16, 256
 CUT_SIDE = 160

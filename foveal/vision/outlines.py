@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from pycocotools import mask as coco
 
-from foveal.vision.arrays import Array
-from foveal.vision.masks import decode_mask, encode_mask
+from foveal.vision.masks import decode_mask, encode_mask, merge_masks
 
 Rule = Literal["all", "majority"]
 
@@ -20,18 +18,8 @@ def combine_outlines(outlines: Sequence[str], shape: tuple[int, int], *, rule: R
     [[True, True, False]]
     """
     if rule == "all" or len(outlines) < 3:
-        return str(coco.merge(_sized(outlines, shape), intersect=True)["counts"].decode())
+        return merge_masks(outlines, shape, intersect=True)
     votes = np.zeros(shape, np.uint16, order="F")
     for outline in outlines:
         votes += decode_mask(outline, shape)
     return encode_mask(votes > len(outlines) // 2)
-
-
-def outline_ious(outlines: Sequence[str], shape: tuple[int, int]) -> Array:
-    """The IoU of every pair, as a square table."""
-    sized = _sized(outlines, shape)
-    return np.asarray(coco.iou(sized, sized, [0] * len(sized))).reshape(len(sized), len(sized))
-
-
-def _sized(outlines: Sequence[str], shape: tuple[int, int]) -> list[dict[str, object]]:
-    return [{"size": list(shape), "counts": outline.encode()} for outline in outlines]

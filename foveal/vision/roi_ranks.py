@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from foveal.vision.arrays import Array, Mask, Pixels
+from foveal.vision.windows import window_of
 
 MID_GREY = 128
 TOP_RANK = 4
@@ -21,8 +22,7 @@ class HeatScore(NamedTuple):
 
 def isolated_view(image: Pixels, mask: Mask) -> Pixels:
     """The mask's box, mid grey outside the mask."""
-    x, y, width, height = cv2.boundingRect(np.ascontiguousarray(mask).view(np.uint8))
-    box = np.s_[y : y + height, x : x + width]
+    box = window_of(mask)
     return np.where(mask[box][..., None], image[box], np.uint8(MID_GREY))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from foveal.vision.arrays import Array, Mask, Pixels, require_rgb, require_same_size
 from foveal.vision.depth import nearness
 from foveal.vision.overlays import fitted_shape
+from foveal.vision.windows import window_of
 
 WORKING_SIDE = 640
 TILE = 4
@@ -111,9 +112,7 @@ def _cut_at_necks(tiles: Array, clicked: tuple[int, int]) -> Array:
 
 def _refined(colour: Array, region: Array) -> Array:
     """One pass of GrabCut on a small crop, which takes the region's core as certain."""
-    x, y, width, height = cv2.boundingRect(region)
-    margin = max(width, height) // 4 + 2 * TILE
-    crop = np.s_[max(0, y - margin) : y + height + margin, max(0, x - margin) : x + width + margin]
+    crop = window_of(region, max(cv2.boundingRect(region)[2:]) // 4 + 2 * TILE)
     size = fitted_shape(region[crop].shape, REFINING_SIDE)[::-1]
     inside = cv2.resize(region[crop], size, interpolation=cv2.INTER_AREA) > 127
     if min(inside.sum(), (~inside).sum()) < FEWEST_SAMPLES:

@@ -1,15 +1,15 @@
-"""Costly arrays that follow from a file, kept in storage. Deleting them loses only time."""
+"""Costly arrays that follow from a file or a run, kept in storage. Deleting them loses only time."""
 
 import hashlib
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import orjson
 from django.core.files.storage import default_storage
 
-from foveal.platform.storage import read_file, write_file
+from foveal.platform.storage import write_file
 from foveal.vision.arrays import Array
 
 Arrays = Mapping[str, Array]
@@ -32,9 +32,10 @@ class CacheEntry:
     def exists(self) -> bool:
         return default_storage.exists(self.name)
 
-    def read(self) -> Arrays | None:
+    def read(self, only: Collection[str] | None = None) -> Arrays | None:
         try:
-            return dict(np.load(io.BytesIO(read_file(self.name))))
+            with default_storage.open(self.name) as file, np.load(file) as stored:
+                return {name: stored[name] for name in stored if only is None or name in only}
         except FileNotFoundError:
             return None
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from foveal.platform.cli import json_option
 from foveal.platform.errors import FovealError
 from foveal.vision.models import ModelError, Role, roles
 from foveal.vision.models.devices import device_in_use
@@ -14,7 +15,7 @@ from foveal.vision.models.devices import device_in_use
 @click.argument("names", nargs=-1, metavar="[ROLE or MODEL]...")
 @click.option("--fetch", is_flag=True, help="Download them, so that no run has to.")
 @click.option("--check", is_flag=True, help="Download them and load each one.")
-@click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
+@json_option
 def models(names: tuple[str, ...], fetch: bool, check: bool, as_json: bool) -> None:
     """List the models that are allowed on this machine.
 

@@ -75,6 +75,6 @@ def test_runs_stay_readable_when_a_package_comes_or_goes(import_files, launch, i
     remove = install()
     read(before)
     during = launch("saliency", boxes, ["saturation"], blur=[1, 2])
-    assert boards_of(boxes)[0].summary["estimates"]["sara"]["in_top_tenth"]["undefined"] == 2
+    assert boards_of(boxes)[0].estimates["sara"]["in_top_tenth"]["undefined"] == 2
     remove()
     read(during)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import permutation_test, spearmanr
+from scipy.stats import norm, permutation_test, spearmanr
 
 from foveal import metrics, vision
 from foveal.metrics import GroupBootstrap, holm
@@ -57,3 +57,15 @@ def test_perfect_inverted_and_random_grids_score_as_documented():
     noise = rng.random((300, 8, 8))
     assert np.mean([score(each)[:3] for each in noise], axis=0) == pytest.approx([0, 1 / 64, 0.25], abs=0.02)
     assert score(noise[0])[0] == pytest.approx(spearmanr(noise[0].ravel(), counts.ravel())[0])
+
+
+def test_blocks_of_many_groups_give_the_interval_and_the_p_of_the_groups():
+    rng, groups = np.random.default_rng(0), np.arange(16_000) // 2
+    # Both images of a group share a value, and neighbouring groups a trend that blocks must not follow.
+    of_group = rng.normal(0, 1, 8000) + np.linspace(-1, 1, 8000)
+    of_group += 0.02 - of_group.mean()
+    error, values, ones = of_group.std() / np.sqrt(8000), of_group[groups], np.ones(len(groups))
+    found = GroupBootstrap(groups).paired(np.divide, [values, ones], [0 * ones, ones])
+    assert (found.value, found.items) == (pytest.approx(0.02), 16_000)
+    assert found.high - found.low == pytest.approx(2 * 1.96 * error, rel=0.08)
+    assert found.p == pytest.approx(2 * norm.sf(0.02 / error), abs=0.03)

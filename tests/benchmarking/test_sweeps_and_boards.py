@@ -69,7 +69,7 @@ def test_runs_share_a_board_only_on_the_same_images_truth_and_grid(boxes, launch
     (board,) = boards_of(boxes)
     assert set(board.configurations) == {"sara (centre_weight=0.0)", "itti", "centre", "human"}
     assert board.configurations["centre"].run == newest
-    assert board.summary["estimates"]["centre"] == newest.summary["estimates"]["centre"]
+    assert board.estimates["centre"] == newest.summary["estimates"]["centre"]
     launch("saliency", boxes, ["itti"], limit=5)
     launch("saliency", boxes, ["itti"], grid=8)
     Click.objects.filter(pk=Click.objects.first().pk).update(x=1)

@@ -48,6 +48,7 @@ def assert_same(run, again):
     verdict = again.summary["report"]["repeat"]
     assert (verdict["same"], verdict["different"], again.simulated) == (True, [], run.simulated)
     assert verdict["compared"] > 0
+    assert again.pinned.get("clicks") == run.pinned.get("clicks")
     assert per_image(again) == [pytest.approx(row) for row in per_image(run)]
 
 

@@ -24,8 +24,9 @@ def test_a_click_goes_to_the_smallest_mask_under_it(x, y):
     small, large = np.zeros((2, 20, 30), bool)
     small[:6, :9], large[3:, 5:] = True, True
     regions = Regions([encode_mask(small), encode_mask(large)], (20, 30))
-    assert regions.at(x + 0.9, y + 0.9) == (0 if small[y, x] else 1 if large[y, x] else None)
-    assert Regions([], (20, 30)).at(x, y) == vision.Grid((20, 30), 3).count(np.array([[x, y]])).argmax()
+    assert regions.votes([(x + 0.9, y + 0.9)]) == [small[y, x], large[y, x] and not small[y, x]]
+    assert regions.votes([(x, y), (0, 0), (29, 19)], [5, 0]) == [6 + small[y, x], 1 + (large & ~small)[y, x]]
+    assert Regions([], (20, 30)).votes([(x, y)]) == list(vision.Grid((20, 30), 3).count(np.array([[x, y]])).ravel())
 
 
 def test_the_split_t_test_agrees_with_scipy():

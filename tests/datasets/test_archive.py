@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from foveal.annotations.clicks.models import Click
+from foveal.annotations.clicks.queries import tally_sources
 from foveal.annotations.ranks.models import GroundTruth
+from foveal.datasets.archive import parts
 from foveal.datasets.models import Dataset, Image, ImageObject
 from foveal.datasets.objects import Shape, change_objects
 from foveal.datasets.selection import create_subset
@@ -57,6 +59,7 @@ def everything_in(dataset):
         "clicks": rows(
             Click, dataset, "image__dataset", image="image__path", a="source__simulated", b="source__fastest_ms"
         ),
+        "tally": tally_sources(dataset.click_sources.all()),
         "truths": rows(GroundTruth, dataset, "dataset", of="object_set__name"),
         "orders": sorted(
             (entry.image.path, entry.settled_by, entry.flags, [[objects[pk] for pk in each] for each in said])
@@ -66,8 +69,13 @@ def everything_in(dataset):
     }
 
 
-def test_a_whole_dataset_imports_again_unchanged_and_only_once(original, import_files):
+@pytest.mark.parametrize("is_long", [False, True])
+def test_a_whole_dataset_imports_again_unchanged_and_only_once(original, import_files, monkeypatch, is_long):
+    if is_long:
+        monkeypatch.setattr(parts, "ROWS_PER_ENTRY", 4)
+        monkeypatch.setattr(parts, "PAGE_BYTES", 1000)
     content = exported(original, "dataset", "zip")
+    assert ({"clicks-11.json", "objects-2.json"} <= unzipped(content).keys()) == is_long
     done = import_files(unzipped(content), "copy")
     assert (done.summary["problems"], done.summary["images"], done.summary["clicks"]) == ([], 12, 121)
     assert everything_in(Dataset.objects.get(name="copy")) == everything_in(original)

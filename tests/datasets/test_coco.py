@@ -99,7 +99,8 @@ def test_bad_annotations_are_left_out_by_name_and_the_rest_is_kept(import_files)
         {"segmentation": {"size": [120, 160], "counts": "~~~"}},
         {"segmentation": compressed_runs(np.ones((3, 3)))},
         {"segmentation": box_polygon(170, 130, 5, 5)},
-        {"segmentation": [], "bbox": [5, 6, 10, 20], "score": 0.5},
+        {"segmentation": [], "bbox": [5, 6, 10, 20], "score": "0.5"},
+        {"score": "high"},
     ]
     data["annotations"] += [good | change | {"id": 100 + number} for number, change in enumerate(changes)]
     done = import_files(coco_images(3) | {"a.json": json.dumps(data)})
@@ -115,6 +116,7 @@ def test_bad_annotations_are_left_out_by_name_and_the_rest_is_kept(import_files)
         ", annotation 18 (id 105): The segmentation is neither polygons nor run lengths.",
         ", annotation 19 (id 106): The mask is 3 × 3, but its image is 160 × 120.",
         ", annotation 20 (id 107): Its mask covers no pixel.",
+        ", annotation 22 (id 109): Its score is not a number.",
     ]
     assert done.summary["objects"] == 7
     assert (stored_masks(done.dataset, score=0.5)[0][2] == box(5, 6, 10, 20)).all()
@@ -129,9 +131,22 @@ def test_a_second_opinion_on_the_same_images_gets_its_own_set(import_files):
     assert len(json.loads(exported(dataset.object_sets.last(), "coco", "json"))["annotations"]) == 1
 
 
+def test_a_corrected_file_becomes_a_whole_set_and_one_that_fits_more_images_completes_its_set(import_files):
+    data = coco_instances()
+    import_files(coco_images(2) | {"a.json": json.dumps(data)})
+    dataset = import_files(coco_images() | {"a.json": json.dumps(data)}).dataset
+    del data["annotations"][0]
+    import_files({"fewer.json": json.dumps(data)})
+    data["annotations"][0]["category_id"] = 3
+    import_files({"relabelled.json": json.dumps(data)})
+    counts = {each.name: each.current().count() for each in dataset.object_sets.all()}
+    assert counts == {"imported": 9, "fewer": 8, "relabelled": 8}
+
+
 def test_captions_come_from_a_table_or_a_mapping_too(import_files):
     dataset = import_files(coco_images(2)).dataset
-    import_files({"a.csv": "Image;Caption\n1;=A dog, asleep", "b.json": '{"000000000002.png": ["One", "Two"]}'})
+    mapping = json.dumps({"000000000001.png": None, "000000000002.png": ["One", "Two"]})
+    import_files({"a.csv": "Image;Caption\n1;=A dog, asleep", "b.json": mapping})
     assert [row["caption"] for row in csv_rows(exported(dataset, "captions", "csv"))] == [
         "'=A dog, asleep",
         "One",

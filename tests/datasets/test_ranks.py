@@ -83,3 +83,22 @@ def test_an_assr_order_that_does_not_fit_its_objects_is_left_out_by_name(import_
         "obj_seg_data_test.json, image a: It has 3 objects, but rank_order/test/a.json ranks 1."
     ]
     assert done.dataset.ground_truths.get().entries.get().image.path == "images/test/b"
+
+
+@pytest.mark.parametrize(("name", "is_later"), [("rank_maps/photo0.png", False), ("photo0_rankmap.png", True)])
+def test_a_rank_map_becomes_objects_and_their_order_and_never_an_image(import_files, name, is_later):
+    first, second, _ = ASSR_BOXES
+    file = {name: encoded((255 * box(*second) + 128 * box(*first)).astype(np.uint8))}
+    dataset = import_files(photos(1) if is_later else photos(1) | file).dataset
+    assert import_files(file).summary["ranks"] == 2 * is_later
+    entry = dataset.ground_truths.get(kind="order").entries.get()
+    assert [tuple(ImageObject.objects.get(pk=pk).box) for pk in entry.answer] == [second, first]
+    assert dataset.images.get() == entry.image
+
+
+def test_rank_maps_of_which_one_was_corrected_are_a_whole_new_version(import_files):
+    first, second, _ = ASSR_BOXES
+    same, levels = encoded(box(*first)), (255 * box(*first) + 128 * box(*second)).astype(np.uint8)
+    for changed in (same, encoded(levels)):
+        done = import_files(photos(2) | {"rank_maps/photo0.png": same, "rank_maps/photo1.png": changed})
+    assert (done.summary["problems"], done.summary["ranks"]) == ([], 3)

@@ -12,8 +12,27 @@ DISTINCT = {
 }
 
 
-def enlarge(database, times):
-    """Repeat the images and participants of a SQLite database, with every row that hangs on them."""
+def enlarge(site, times):
+    """Repeat the images and participants of a SQLite installation, with every row that hangs on them."""
+    _repeat_rows(site.home / "foveal.sqlite3", times)
+    site.run("shell", "-c", "from tests.harness.enlarge import summarise_again; summarise_again()")
+
+
+def summarise_again():
+    from foveal.evaluation.boards import PrepareBoards
+    from foveal.evaluation.kinds import find_kind
+    from foveal.evaluation.models import Run
+    from foveal.evaluation.stages import Summarise
+    from foveal.platform.storage import delete_folder
+
+    for run in (runs := [each for each in Run.objects.all() if each.summary]):
+        delete_folder(f"{run.folder}/comparisons")
+        (stage := Summarise(run, find_kind(run.kind))).save(stage.work())
+    for run in runs:
+        PrepareBoards(run).work()
+
+
+def _repeat_rows(database, times):
     with closing(sqlite3.connect(database, 60)) as connection, connection:
         tables = [name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         parents = {

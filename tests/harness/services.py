@@ -21,7 +21,9 @@ class Postgres:
             shutil.chown(folder, self.user)
         self.login = f"{user}:{Path(password_file).read_text().strip()}" if password_file else user
         access = ["--auth=scram-sha-256", f"--pwfile={password_file}"] if password_file else ["--auth=trust"]
-        self._call("initdb", *access, f"--username={user}", "--encoding=UTF8", "--locale=C", "--no-sync")
+        # Text sorts as in the official image, and so not as in SQLite.
+        locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en-US"]
+        self._call("initdb", *access, f"--username={user}", *locale, "--no-sync")
 
     def start(self):
         options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync={self.fsync}"

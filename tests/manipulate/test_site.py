@@ -46,7 +46,7 @@ def test_a_researcher_runs_it_asks_what_if_and_slides_through_layers(embedded, w
     expect(page.locator(".scene").first.locator("figcaption")).to_contain_text(["S2", "Mask", "Result", "S1"])
     page.locator(".scene").first.click()
     page.get_by_role("link", name="retarget").click()
-    expect(page.locator(".ranked .first")).to_have_count(3)
+    expect(page.locator(".cells .first")).to_have_count(3)
 
     page.goto(f"{embedded.url}/images/{FIRST_FALLING}/")
     page.get_by_role("link", name="What if this were gone?").click()

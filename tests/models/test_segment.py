@@ -77,7 +77,7 @@ def test_a_run_adds_a_set_and_leaves_the_others_alone(dataset, tiny_models, rese
     assert run.versions["mask_model"] == str(sam.ROLE.find())
     image = detected.current()[0].image_id
     assert detected.name in researcher.get(run.get_absolute_url()).text
-    assert "Confidence" in researcher.get(f"/runs/{run.pk}/images/{image}/").text
+    assert ">Score</th>" in researcher.get(f"/runs/{run.pk}/images/{image}/").text
     assert researcher.get(f"/runs/{run.pk}/images/{image}/detected.png")["Content-Type"] == "image/png"
     assert len(csv_rows(downloaded(researcher.get(f"/api/runs/{run.pk}/export/results.csv")))) == 6
 

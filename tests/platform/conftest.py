@@ -7,7 +7,7 @@ from django.core import serializers
 from django.db import transaction
 
 from foveal.platform.models import Project, User
-from tests.platform.crawl import crawl
+from tests.harness.crawl import crawl
 from tests.platform.world import HOSTILE, build_project, signed_in
 
 
@@ -43,5 +43,5 @@ def owner(world):
 @pytest.fixture
 def visits(owner, kept):
     """What the owner gets by following the site's own links."""
-    kept.visits = kept.visits or crawl(owner, ["/", "/projects/", "/account/"])
+    kept.visits = kept.visits or list(crawl(owner.get, ["/", "/projects/", "/account/"]).values())
     return kept.visits

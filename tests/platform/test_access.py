@@ -11,7 +11,7 @@ from django.urls import resolve
 from foveal.annotations.clicks.models import Study
 from foveal.platform.models import ApiToken, Project, User
 from tests.clicks.crowd import Visitor
-from tests.platform.crawl import body_of, crawl
+from tests.harness.crawl import body_of, crawl
 from tests.platform.routes import ROW_PARAMETERS, Addresses, all_routes, fill, parameters_of
 from tests.platform.world import MARK, call, rows_of, signed_in, undone
 
@@ -106,7 +106,7 @@ def _only_names_project(route, response):
 def test_a_row_of_ones_own_does_not_open_anothers(world):
     other = Project.objects.get(slug="other")
     client, foreign = signed_in(User.objects.get(username="other")), Addresses(world)
-    own = Addresses(other, [each.url for each in crawl(client, ["/"])])
+    own = Addresses(other, [each.url for each in crawl(client.get, ["/"]).values()])
     mixed = [route for route in all_routes() if ROW_PARAMETERS.keys() & parameters_of(route)]
     for route in mixed:
         found = reached(client, own.of(route))

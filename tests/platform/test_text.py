@@ -14,7 +14,7 @@ import pytest
 
 from foveal.platform.exports import download_response
 from foveal.platform.tables import Table, csv_stream
-from tests.platform.crawl import visit
+from tests.harness.crawl import visit
 from tests.platform.world import HOSTILE, MARK
 
 
@@ -65,7 +65,9 @@ def test_in_queries(owner, visits):
         parts = urlsplit(each.url)
         names = {*dict(parse_qsl(parts.query)), *(each.page.query_fields if each.page else ())}
         fields.setdefault(parts.path, set()).update(names)
-    tried = [visit(owner, f"{path}?{urlencode({name: HOSTILE})}") for path, names in fields.items() for name in names]
+    tried = [
+        visit(owner.get, f"{path}?{urlencode({name: HOSTILE})}") for path, names in fields.items() for name in names
+    ]
     assert [each.url for each in tried if each.status >= 500] == []
     for each in tried:
         if each.page:

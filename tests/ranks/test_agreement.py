@@ -1,3 +1,4 @@
+import re
 from math import isnan, nan
 
 import krippendorff
@@ -67,3 +68,16 @@ def test_a_task_reports_the_agreement_of_its_finished_answers(start_task, resear
         for name in ("answers", "pairs", "annotators")
     }
     assert {name: len(rows) for name, rows in tables.items()} == {"answers": 39, "pairs": 3, "annotators": 3}
+
+
+def test_the_page_shows_the_agreement_of_the_latest_answers(start_task, researcher):
+    task, one, other = start_task(2)
+
+    def shown():
+        return re.search(r'id="alpha">(.*?)<', researcher.get(task.get_absolute_url()).text)[1]
+
+    one.answer(ranks(4, 2, 1))
+    other.answer(ranks(4, 2, 1), state="open")
+    assert shown() == "–"
+    other.answer(ranks(4, 2, 1))
+    assert shown() == "1.000"

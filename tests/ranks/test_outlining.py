@@ -65,10 +65,17 @@ def test_sam_takes_a_box_and_corrections_and_undo_takes_one_back(start_task, ben
     page = bench(start_task(1)[1])
     press(page, "m")
     expect(page.locator(".hint")).to_contain_text("drag a box")
-    drag(page, (20, 60), (50, 100))
+    held = []
+    page.route("**/propose", lambda route: held.append(route), times=1)
+    with page.expect_request("**/propose"):
+        drag(page, (20, 60), (50, 100))
+    expect(page.locator(".hint")).to_contain_text("outlining")
+    expect(page.locator(".sketch")).not_to_have_attribute("d", "")
+    held[0].continue_()
     click_at(page, 30, 70)
     click_at(page, 48, 90)
     expect(page.locator(".draft[d*='44 ']")).to_be_attached()
+    expect(page.locator(".sketch")).to_have_attribute("d", "")
     press(page, "z", "l")
     page.keyboard.type("cat\n")
     saved(page)

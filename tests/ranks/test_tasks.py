@@ -29,7 +29,7 @@ def test_the_form_creates_a_task_from_a_template_and_annotators_find_it(outlined
     [
         ({"per_image": 2}, "but the task has 1"),
         ({"annotators": ["stranger"]}, "stranger is not a member"),
-        ({"objects": "faces"}, "Sets: boxes"),
+        ({"objects": "faces"}, "It has: boxes"),
         ({"objects": "", "can_edit_objects": False}, "None of these images has objects"),
         ({"name": "taken"}, "already has a task"),
     ],

@@ -182,7 +182,7 @@ def test_a_tablet_ranks_pinches_and_paints_by_touch(start_task, bench):
     touch([on_screen(page, 92, 70)], [on_screen(page, 110, 70)])
     page.get_by_label("Label").fill("stick")
     page.get_by_role("button", name="Add object").tap()
-    for label in ("dog: 4", "person: 3", "stick: 2", "traffic light: ignore"):
+    for label in ("dog: 4", "person: 3", "stick: 2", "traffic light: 0, ignore"):
         page.get_by_label(label).tap()
     page.get_by_role("button", name="Done").tap()
     saved(page)

@@ -59,7 +59,7 @@ def two_objects(dataset):
     light[5:15, 5:15] = True
     square = objects.current().first()
     [added] = change_objects(object_set=objects, add={square.image_id: [Shape("Traffic Light", encode_mask(light))]})
-    return square, added
+    return square, objects.members.get(pk=added)
 
 
 def areas(run):
@@ -94,6 +94,14 @@ def test_the_region_can_be_the_top_of_a_ranking_run(reconstruct, dataset, two_ob
     ranking = run_and_wait(launch_arguments(kind=find_kind("roi-rank"), dataset=dataset, methods=["area"]), quiet=True)
     square, _ = two_objects
     assert areas(reconstruct(["jpeg"], roi=f"run:{ranking.pk}:area"))[square.image_id] == square.area
+
+
+def test_regions_that_simulated_clicks_chose_make_the_run_simulated(reconstruct, dataset, two_objects, import_files):
+    import_files({"clicks.csv": f"image,x,y,simulated\n{two_objects[0].image.path},5,5,true"})
+    arguments = launch_arguments(kind=find_kind("roi-rank"), dataset=dataset, methods=["area", "clicks"])
+    ranking = run_and_wait(arguments, quiet=True)
+    runs = [reconstruct(["jpeg"], roi=f"run:{ranking.pk}:{method}") for method in ("area", "clicks")]
+    assert [run.simulated for run in runs] == [False, True]
 
 
 def test_without_the_models_extra_the_rest_runs_and_pages_say_what_is_missing(
@@ -169,6 +177,6 @@ def test_the_command_line_runs_it_in_both_deployments(deployment, tmp_path):
     deployment.run("import", write_files(tmp_path / "files", cots_files(size=(160, 90))), "--name", "sample")
     options = "--methods fps+edge,layered --set decoder=telea --set scores=none --set speed=10 --json"
     report = json.loads(deployment.run("run", "reconstruct", "--dataset", "sample", *options.split()).stdout)
-    assert (report["images"], report["failed"], set(report["methods"])) == (3, 0, {"fps+edge", "layered", "avif"})
+    assert (report["images"], report["failed"], list(report["methods"])) == (3, 0, ["fps+edge", "layered", "avif"])
     assert report["methods"]["layered"]["bytes"] <= report["methods"]["fps+edge"]["bytes"]
     assert list(report["missing"]) == ["pf", "sf"]

@@ -5,10 +5,13 @@ import pytest
 from scipy.ndimage import center_of_mass
 
 from foveal.annotations.clicks.models import Click
+from foveal.evaluation.kinds.roi_rank import recent
 from foveal.evaluation.kinds.roi_rank.fitting import Pairs, cross_validated
 from foveal.evaluation.kinds.roi_rank.regions import finished_rankings, top_ranked_masks
+from foveal.evaluation.launching import delete_run
 from foveal.evaluation.models import Run
 from foveal.platform.errors import FovealError
+from foveal.platform.storage import delete_folder, files_under
 from foveal.vision import roi_ranks
 from foveal.vision.masks import decode_mask
 from tests.roi_rank.scenes import BOXES, PREDICTED, TRUTH, box_mask, details, figure, freeze, outside_scores, ranks_of
@@ -138,6 +141,24 @@ def test_a_kept_trial_is_a_new_run_and_the_old_one_stays(researcher, scenes, tru
     assert (details(run, "area"), Run.objects.get(pk=run.pk).summary) == (before, run.summary)
 
 
+def test_a_kept_trial_scores_again_if_its_source_is_deleted_first(researcher, truth, rank, work):
+    run, settings = rank("area"), {"thresholds": "image"}
+    tried = researcher.get(f"/api/runs/{run.pk}/agreement", settings).json()
+    answer = researcher.post(f"/api/runs/{run.pk}/rerank", settings, content_type="application/json")
+    delete_run(run)
+    work()
+    assert Run.objects.get(pk=answer.json()["id"]).summary["estimates"] == tried["estimates"]
+
+
+def test_a_trial_is_the_same_without_the_runs_stored_arrays(researcher, truth, rank):
+    run = rank("area", "centre", "annotators", predictions=PREDICTED)
+    address = f"/api/runs/{run.pk}/agreement?area_thresholds=0,0.01,0.1&weights=1,1,1,9"
+    with_them = researcher.get(address).json()
+    assert list(files_under(f"{run.folder}/sheet"))
+    delete_folder(f"{run.folder}/sheet")
+    assert researcher.get(address).json() == with_them
+
+
 def test_a_misspelled_setting_is_refused_by_the_api(researcher, rank):
     answer = researcher.post(
         f"/api/runs/{rank('area').pk}/rerank", {"treshold": "run"}, content_type="application/json"
@@ -172,3 +193,17 @@ def test_other_runs_can_take_the_top_ranked_masks(scenes, rank):
     masks = {paths[pk]: mask for pk, mask in top_ranked_masks(finished_rankings(scenes).get(), list(paths)).items()}
     assert set(masks) == set(BOXES) - {"photo4"}
     assert (decode_mask(masks["photo2"], (120, 160)) == box_mask(BOXES["photo2"][0][1])).all()
+
+
+def test_a_trial_gives_the_same_whichever_came_before(scenes, truth, rank, researcher):
+    freeze(scenes, "other", TRUTH | {"photo0": {"person": 1, "traffic_light": 4, "bench": 4}})
+    run = rank("area", "centre", ground_truth="agreed")
+    queries = ["weights=9,1,1,1", "f_beta=2", "area_thresholds=0,0,0", "ground_truth=other", "thresholds=fitted"]
+    queries += ["thresholds=fitted&ground_truth=other", "area_thresholds=0,0,0&f_beta=2"]
+
+    def answer(query):
+        return researcher.get(f"/api/runs/{run.pk}/agreement?{query}").text
+
+    alone = [recent._shared.cache_clear() or answer(query) for query in queries]
+    assert len(set(alone)) == len(queries)
+    assert list(map(answer, 2 * queries)) == 2 * alone

@@ -1,5 +1,7 @@
 import os
 import time
+from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,6 +21,7 @@ from foveal.platform.models import Project, User
 from foveal.platform.projects import create_project
 from foveal.workers.cache import CacheEntry
 from foveal.workers.jobs import cancel_job
+from tests.harness.programs import wait_until
 from tests.samples import photos, write_files
 
 
@@ -42,7 +45,9 @@ def test_use_is_what_the_disk_holds_and_deleting_frees_it(researcher, project, d
     CacheEntry.of(project.pk, dataset.images.first().file_hash, "key").write({"a": np.arange(9)})
     cache = on_disk() - images - runs
     assert use() == {"images": images, "runs": runs, "cache": cache, "uploads": 0, "total": on_disk()}
-    assert f"{on_disk() / 1024:.1f}\xa0KB" in researcher.get(reverse("project-storage", args=[project.slug])).text
+    address, size = reverse("project-storage", args=[project.slug]), f"{on_disk() / 1024:.1f}\xa0KB"
+    researcher.get(address)
+    wait_until(lambda: size in researcher.get(address, headers={"HX-Request": "true"}).text, 10)
 
     delete_run(run)
     assert use()["total"] == on_disk() == images + cache
@@ -90,3 +95,21 @@ def test_an_sqlite_database_shrinks_when_a_dataset_is_deleted(import_files):
     grown = pages() - empty
     delete_dataset(dataset)
     assert pages() - empty < grown / 10
+
+
+def test_the_page_asks_again_while_a_large_project_is_measured(project, researcher, monkeypatch):
+    listed, sizes = Event(), iter([2048, 4096])
+
+    def slow_listing(folder):
+        listed.wait(10)
+        yield f"{folder}/runs/a", next(sizes)
+
+    def shown(**headers):
+        return researcher.get(reverse("project-storage", args=[project.slug]), headers=headers).text
+
+    monkeypatch.setattr("foveal.datasets.usage.storage", SimpleNamespace(sizes=slow_listing))
+    assert all(text in shown() for text in ("Measuring…", 'hx-trigger="every 1s"'))
+    listed.set()
+    wait_until(lambda: "2.0\xa0KB" in shown(HX_Request="true"), 10)
+    assert "hx-trigger" not in shown(HX_Request="true")
+    assert "2.0\xa0KB" not in shown()

@@ -1,14 +1,14 @@
 """What a study's clicks say about its participants: devices, times, centre bias, and whether there are enough."""
 
-from collections import Counter, defaultdict
+from collections import Counter
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from django.db.models import F
 
 from foveal.annotations.clicks.models import ClickSource, Study
 from foveal.annotations.clicks.progress import headcount
-from foveal.annotations.clicks.queries import tally_sources, valid_clicks
+from foveal.annotations.clicks.queries import points_by_image, tally_sources, valid_clicks
 from foveal.metrics.reliability import split_half, split_t_test
 from foveal.platform.charts import Chart, axis
 from foveal.vision.arrays import Array
@@ -39,8 +39,9 @@ def points_in_frame(study: Study) -> Array:
 def _latest(study: Study) -> Array:
     """Rows of x and y, as shares of the image's size, and the time."""
     clicks = valid_clicks().filter(source=study.source_id).order_by("-pk")
-    rows = clicks.values_list(F("x") / F("image__width"), F("y") / F("image__height"), "time_ms")[:SAMPLED_CLICKS]
-    return np.array(list(rows), float).reshape(-1, 3)
+    rows = clicks.values_list("x", "y", "time_ms", "image__width", "image__height")[:SAMPLED_CLICKS]
+    x, y, time_ms, width, height = np.array(list(rows), float).reshape(-1, 5).T
+    return np.column_stack([x / width, y / height, time_ms])
 
 
 def _devices(study: Study) -> Chart:
@@ -69,21 +70,9 @@ def _enough(study: Study) -> dict[str, Any]:
     )
     if not stimuli:
         return {}
-    rows = defaultdict(list)
-    clicks = valid_clicks().filter(image__in=[each.image_id for each in stimuli])
-    # Asked for one source, SQLite would walk all of that source's clicks rather than these images'.
-    for _, source_id, image_id, x, y in sorted(clicks.values_list("pk", "source", "image", "x", "y")):
-        if source_id == study.source_id:
-            rows[image_id].append((x, y))
-    images = [(np.array(rows[each.image_id]), each.image.shape) for each in stimuli if each.image_id in rows]
-    # Every image has this many, so that the curve's points compare the same images.
-    most = min(len(points) for points, _ in images)
-    sizes, rng = [*(size for size in CURVE_CLICKS if size < most), most], np.random.default_rng(0)
-    sigma, splits = study.dataset.click_sigma, images * -(-SPLITS // len(images))
-    curve = [
-        float(np.nanmean([split_half(*image, clicks=size, sigma=sigma, rng=rng) for image in splits])) for size in sizes
-    ]
-    tests = np.array([split_t_test(points, rng) for points, _ in images])
+    points = points_by_image(study.source_id, [each.image_id for each in stimuli])
+    images = tuple((points[each.image_id].tobytes(), each.image.shape) for each in stimuli if each.image_id in points)
+    sizes, curve, tests = _reliability(images, study.dataset.click_sigma)
     trace = {"type": "scatter", "mode": "lines+markers", "x": sizes, "y": curve}
     layout = {
         "xaxis": axis("Clicks per image"),
@@ -96,3 +85,19 @@ def _enough(study: Study) -> dict[str, Any]:
         "tested": int(np.isfinite(tests).sum()),
         "passed": int((tests >= 0.05).sum()),
     }
+
+
+@lru_cache(maxsize=4)
+def _reliability(
+    packed: tuple[tuple[bytes, tuple[int, int]], ...], sigma: float
+) -> tuple[list[int], list[float], Array]:
+    """The split-half curve and each image's p. The points come as bytes, so that the same ones are worked on once."""
+    images = [(np.frombuffer(points).reshape(-1, 2), shape) for points, shape in packed]
+    # Every image has this many, so that the curve's points compare the same images.
+    most = min(len(points) for points, _ in images)
+    sizes, rng = [*(size for size in CURVE_CLICKS if size < most), most], np.random.default_rng(0)
+    splits = images * -(-SPLITS // len(images))
+    curve = [
+        float(np.nanmean([split_half(*image, clicks=size, sigma=sigma, rng=rng) for image in splits])) for size in sizes
+    ]
+    return sizes, curve, np.array([split_t_test(points, rng) for points, _ in images])

@@ -5,4 +5,4 @@ class ClicksConfig(AppConfig):
     name = "foveal.annotations.clicks"
 
     def ready(self) -> None:
-        from foveal.annotations.clicks import exports, importing, queries  # noqa: F401
+        from foveal.annotations.clicks import archive, exports, importing, queries  # noqa: F401

@@ -30,7 +30,10 @@ class ClickTable:
         self.has_fixations = "duration_ms" in self.columns and not np.isnan(self.columns["duration_ms"]).all()
         sources = self.sheet.text("source") if "source" in self.sheet else [""] * len(names)
         simulated = self.sheet.truths("simulated") if "simulated" in self.sheet else [False] * len(names)
-        self.sources = list(zip(sources, map(bool, simulated), strict=True))
+        self.sources: dict[tuple[str, bool], int] = {}
+        """A number for each source's name and whether it is simulated."""
+        pairs = zip(sources, map(bool, simulated), strict=True)
+        self.source_numbers = np.fromiter((self.sources.setdefault(pair, len(self.sources)) for pair in pairs), int)
 
     def _place(self, sizes: Array) -> None:
         sheet, known = self.sheet, self.paths != ""
@@ -66,7 +69,7 @@ class ClickTable:
     def _read_times(self) -> None:
         for column in filter(self.sheet.__contains__, LEAST_MILLISECONDS):
             heading = self.sheet.headings[column]
-            if any(":" in text for text in self.sheet.text(column)[:100]):
+            if any(":" in text for text in map(str, self.sheet.columns[column][:100])):
                 values = np.array([np.inf])
             else:
                 values = self.sheet.numbers(column)

@@ -10,20 +10,10 @@ from foveal.annotations.clicks.crowd.recruitment import link_parameters
 from foveal.annotations.clicks.cursor import unpack_path
 from foveal.annotations.clicks.models import Click, ClickSource, Study
 from foveal.datasets.models import Dataset
+from foveal.datasets.reading.clicks import DETAILS
 from foveal.platform.exports import as_table, register_export
 from foveal.platform.tables import Table
 
-SAME_NAMES = [
-    "device",
-    "system",
-    "browser",
-    "pointer",
-    "displayed_width",
-    "displayed_height",
-    "pixel_ratio",
-    "was_hidden",
-    "was_resized",
-]
 CLICK_COLUMNS = {
     "image": "image__path",
     "x": "x",
@@ -35,7 +25,7 @@ CLICK_COLUMNS = {
     "left_out": "flag",
     "simulated": "source__simulated",
     "source": "source__name",
-    **{name: name for name in SAME_NAMES},
+    **{name: name for name in DETAILS},
     "click": "pk",
 }
 

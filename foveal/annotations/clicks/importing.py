@@ -1,13 +1,11 @@
 """Taking a file's clicks into a dataset."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from django.db.models import F
 
-from foveal.annotations.clicks import archive  # noqa: F401
 from foveal.annotations.clicks.click_table import ClickTable
 from foveal.annotations.clicks.cursor import pack_path
 from foveal.annotations.clicks.models import Click, ClickSource
@@ -17,6 +15,7 @@ from foveal.platform.bulk import insert_rows
 from foveal.vision.arrays import Array
 
 DOTS_PER_EXAMPLE = 300
+CLICKS_AT_ONCE = 50_000
 # A fixation's time is when it began, so the limits on how long an answer may take do not apply.
 FIXATION_RULES = {"fastest_ms": 0, "slowest_ms": 2**31 - 1}
 
@@ -28,11 +27,12 @@ def plan_clicks(file: ClickFile, catalogue: Catalogue) -> Store:
         catalogue.examples[path]["dots"] += "".join(f"M{x:.1f} {y:.1f}h0" for x, y in table.points[shown])
 
     def store(to: Destination) -> Mapping[str, int]:
-        by_source = defaultdict(list)
-        for index in (new := _not_yet_imported(table, to)):
-            by_source[table.sources[index]].append(index)
-        for (name, simulated), indices in by_source.items():
-            _insert(table, np.array(indices), _source(table, name, simulated, to), to)
+        new = _not_yet_imported(table, to)
+        for (name, simulated), number in table.sources.items():
+            if (indices := new[table.source_numbers[new] == number]).size:
+                source = _source(table, name, simulated, to)
+                for start in range(0, len(indices), CLICKS_AT_ONCE):
+                    _insert(table, indices[start : start + CLICKS_AT_ONCE], source, to)
         if repeats := len(table.kept) - len(new):
             catalogue.notes.append(f"{file.sheet.name}: The dataset already has {repeats:,} of these clicks.")
         return {"clicks": len(new)}
@@ -40,20 +40,19 @@ def plan_clicks(file: ClickFile, catalogue: Catalogue) -> Store:
     return store
 
 
-def _not_yet_imported(table: ClickTable, to: Destination) -> list[int]:
+def _not_yet_imported(table: ClickTable, to: Destination) -> Array:
     """A file is known by its hash. Its clicks on an image that was missing the first time are still new."""
     clicks = Click.objects.filter(source__dataset=to.dataset)
     done = set(clicks.filter(source__file_hash=table.file.digest).values_list("image__path", flat=True).distinct())
-    paths, new = table.paths.tolist(), table.kept.tolist()
-    new = [index for index in new if paths[index] not in done]
-    if "click" in table.sheet:
+    new = table.kept[[path not in done for path in table.paths[table.kept]]]
+    if "click" in table.sheet and clicks.exists():
         # An export of this very dataset is known by its clicks' ids.
-        own = {
-            (str(pk), path, round(x), round(y)) for pk, path, x, y in clicks.values_list("pk", "image__path", "x", "y")
-        }
-        ids, points = table.sheet.text("click"), table.points.round().tolist()
-        new = [index for index in new if (ids[index], paths[index], *points[index]) not in own]
-    return new
+        rows = clicks.values_list("pk", "image", "x", "y").iterator()
+        own = {f"{pk} {image} {round(x)} {round(y)}" for pk, image, x, y in rows}
+        ids, (x, y) = np.array(table.sheet.text("click"), object), table.points[new].round().astype(int).T
+        given = zip(ids[new], map(to.image_ids.get, table.paths[new]), x, y, strict=True)
+        new = new[np.fromiter((f"{pk} {image} {x} {y}" not in own for pk, image, x, y in given), bool)]
+    return np.asarray(new)
 
 
 def _source(table: ClickTable, name: str, simulated: bool, to: Destination) -> ClickSource:
@@ -68,14 +67,17 @@ def _insert(table: ClickTable, indices: Array, source: ClickSource, to: Destinat
     if "time_ms" in columns and "flag" not in columns:
         limits = source.fastest_ms, source.slowest_ms
         cells["flag"] = [str(Click.time_flag(time, *limits)) for time in columns["time_ms"].tolist()]
-    cells |= {
-        "source_id": [source.pk] * len(indices),
-        "image_id": [to.image_ids[each] for each in table.paths[indices]],
-    }
+    cells["image_id"] = [to.image_ids[each] for each in table.paths[indices]]
     if table.file.paths is not None:
         cells["cursor_path"] = [pack_path(table.file.paths[index] * table.scales[index]) for index in indices]
-    insert_rows(Click, list(cells), zip(*cells.values(), strict=True))
-    ClickSource.objects.filter(pk=source.pk).update(imported=F("imported") + len(indices))
+    add_clicks(source, cells)
+
+
+def add_clicks(source: ClickSource, columns: Mapping[str, Sequence[Any]]) -> None:
+    """From a list of values for each column. Pages tally a file's clicks by the count that is kept here."""
+    count = len(columns["x"])
+    insert_rows(Click, ["source_id", *columns], zip([source.pk] * count, *columns.values(), strict=True))
+    ClickSource.objects.filter(pk=source.pk).update(imported=F("imported") + count)
 
 
 def _cells(values: Array) -> list[Any]:

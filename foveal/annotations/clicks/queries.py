@@ -1,13 +1,14 @@
 """Reading clicks for analysis."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 
 from foveal.annotations.clicks.models import Click, ClickSource
+from foveal.datasets.queries import on_images
 from foveal.datasets.selection import TRAITS, Trait
 from foveal.vision.arrays import Array
 
@@ -19,6 +20,15 @@ def valid_clicks() -> QuerySet[Click]:
 def points_of(clicks: QuerySet[Click]) -> Array:
     """n × 2 of (x, y)."""
     return np.array(list(clicks.values_list("x", "y")), float).reshape(-1, 2)
+
+
+def points_by_image(source_id: int, image_ids: Collection[int]) -> dict[int, Array]:
+    """A source's valid clicks on each of a few images that has any, in order of arrival."""
+    points = defaultdict(list)
+    clicks = on_images(valid_clicks().filter(source=source_id), image_ids).order_by("pk")
+    for image_id, x, y in clicks.values_list("image", "x", "y"):
+        points[image_id].append((x, y))
+    return {image_id: np.array(each) for image_id, each in points.items()}
 
 
 @dataclass(frozen=True)

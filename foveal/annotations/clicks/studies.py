@@ -11,6 +11,7 @@ from foveal.annotations.clicks.crowd.batches import frames_per_scene
 from foveal.annotations.clicks.crowd.counts import recount
 from foveal.annotations.clicks.crowd.database import study_locked
 from foveal.annotations.clicks.crowd.recruitment import check_recruitment
+from foveal.annotations.clicks.crowd.votes import stopping_rule
 from foveal.annotations.clicks.models import Device, Stimulus, Study
 from foveal.datasets.models import Dataset
 from foveal.datasets.selection import images_of
@@ -87,6 +88,7 @@ def delete_study(study: Study) -> None:
 
 
 def _apply(study: Study, settings: Mapping[str, Any]) -> None:
+    before = _counting_rules(study)
     for name, value in settings.items():
         setattr(study.source if name in CLEANING_RULES else study, name, value)
     _check(study)
@@ -95,8 +97,13 @@ def _apply(study: Study, settings: Mapping[str, Any]) -> None:
     study.save()
     if not has_begun(study):
         _gather_stimuli(study)
-    elif set(settings) != {"state"}:
+    elif _counting_rules(study) != before:
         recount(study)
+
+
+def _counting_rules(study: Study) -> tuple[object, ...]:
+    """What the flags and the running counts depend on. Counting afresh reads every click."""
+    return study.source.fastest_ms, study.source.slowest_ms, study.stops_early and stopping_rule(study)
 
 
 def _check(study: Study) -> None:

@@ -1,8 +1,9 @@
 """A task's agreement, and how long its annotators took."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from itertools import chain, combinations
 from math import isnan, nan
 from operator import itemgetter
@@ -11,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import orjson
-from django.db.models import Sum, TextField
+from django.db.models import Count, Sum, TextField
 from django.db.models.functions import Cast
 
 from foveal.annotations.ranks.models import Assignment, Task
@@ -71,6 +72,17 @@ def agreement_of(task: Task) -> Agreement:
         outlined=outlines["count"],
         annotators=_efforts(task),
     )
+
+
+def latest_agreement(task: Task) -> Agreement:
+    """The same for pages, which are leafed through. It is worked out again once anyone has saved anything."""
+    saves = assignments_of(task).aggregate(Count("pk"), Sum("revision"))
+    return _agreement_at(task, task.created_at, *saves.values(), *task.annotators.values_list("username"))
+
+
+@lru_cache(maxsize=8)
+def _agreement_at(task: Task, *version: Hashable) -> Agreement:
+    return agreement_of(task)
 
 
 def _pairs(names: Sequence[str], ratings: Array) -> Iterable[Pair]:

@@ -5,4 +5,4 @@ class RanksConfig(AppConfig):
     name = "foveal.annotations.ranks"
 
     def ready(self) -> None:
-        from foveal.annotations.ranks import exports, importing, task_exports  # noqa: F401
+        from foveal.annotations.ranks import archive, exports, importing, task_exports  # noqa: F401

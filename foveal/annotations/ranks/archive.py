@@ -1,6 +1,6 @@
 """Every version of ground truth in a whole dataset's ZIP."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from operator import itemgetter
 from typing import Any
 
@@ -22,20 +22,19 @@ def _translated(entry: Mapping[str, Any], keys: Keys) -> dict[str, Any]:
     return {"answer": answer(entry["answer"]), "answers": answers} | {name: entry[name] for name in ENTRY_FIELDS}
 
 
-def _dump(dataset: Dataset, keys: Keys) -> list[dict[str, Any]]:
-    truths = []
-    for truth in dataset.ground_truths.select_related("object_set"):
-        rows = truth.entries.values("image", "answer", "answers", *ENTRY_FIELDS)
-        entries = [{"image": keys.images[row["image"]], **_translated(row, keys)} for row in rows]
-        truths.append(
-            {name: getattr(truth, name) for name in TRUTH_FIELDS}
-            | {
-                "created_at": truth.created_at.isoformat(),
-                "object_set": truth.object_set.name if truth.object_set else None,
-                "entries": sorted(entries, key=itemgetter("image")),
-            }
-        )
-    return truths
+def _dump(dataset: Dataset, keys: Keys) -> Iterator[dict[str, Any]]:
+    """The versions are listed at once, since one that is frozen during the download would lack its objects."""
+    return (_dump_truth(truth, keys) for truth in list(dataset.ground_truths.select_related("object_set")))
+
+
+def _dump_truth(truth: GroundTruth, keys: Keys) -> dict[str, Any]:
+    rows = truth.entries.values("image", "answer", "answers", *ENTRY_FIELDS).iterator()
+    entries = [{"image": keys.images[row["image"]], **_translated(row, keys)} for row in rows]
+    return {name: getattr(truth, name) for name in TRUTH_FIELDS} | {
+        "created_at": truth.created_at.isoformat(),
+        "object_set": truth.object_set.name if truth.object_set else None,
+        "entries": sorted(entries, key=itemgetter("image")),
+    }
 
 
 def _load(data: Any, dataset: Dataset, keys: Keys) -> Mapping[str, int]:

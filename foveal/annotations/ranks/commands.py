@@ -9,9 +9,9 @@ from foveal.annotations.ranks.freezing import freeze
 from foveal.annotations.ranks.guidelines import GUIDELINES
 from foveal.annotations.ranks.models import Task
 from foveal.annotations.ranks.tasks import create_task, with_progress
-from foveal.datasets.selection import find_dataset
-from foveal.platform.commands import json_option, project_option
-from foveal.platform.errors import FovealError
+from foveal.datasets.selection import find_dataset, find_named
+from foveal.platform.cli import json_option
+from foveal.platform.commands import project_option
 from foveal.platform.forms import cleaned
 from foveal.platform.projects import find_project, operator
 
@@ -78,11 +78,8 @@ def freeze_(name: str, dataset: str, version: str, incomplete: bool, project: st
 
 
 def _find_task(project: str, dataset: str, name: str) -> Task:
-    tasks = find_dataset(find_project(project), dataset).tasks
-    if found := with_progress(tasks.filter(name=name)).first():
-        return found
-    known = ", ".join(tasks.order_by("name").values_list("name", flat=True)) or "none yet"
-    raise FovealError(f"{dataset} has no task called {name!r}. Tasks: {known}.")
+    owner = find_dataset(find_project(project), dataset)
+    return find_named(with_progress(owner.tasks.all()), name, owner)
 
 
 def _figure(value: float | None) -> str:

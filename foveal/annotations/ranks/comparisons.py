@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from foveal.annotations.ranks.consensus import Comparison
 from foveal.annotations.ranks.models import Assignment, Task, TaskImage
 from foveal.annotations.ranks.sheets import pinned_by_image, pinned_outlines
-
-IMAGES_AT_ONCE = 500
+from foveal.datasets.queries import IDS_PER_QUERY
+from foveal.platform.tables import in_blocks
 
 
 def _finished() -> QuerySet[Assignment]:
@@ -23,9 +23,7 @@ def compare(entry: TaskImage) -> Comparison:
 
 def compare_each(task: Task, entries: QuerySet[TaskImage]) -> Iterator[Comparison]:
     """`entries` must come from `task.entries`."""
-    rows = list(entries.select_related("image").order_by("pk"))
-    for start in range(0, len(rows), IMAGES_AT_ONCE):
-        block = rows[start : start + IMAGES_AT_ONCE]
+    for block in in_blocks(entries.select_related("image").order_by("pk").iterator(), IDS_PER_QUERY):
         pinned, answers = pinned_by_image(task, [entry.image_id for entry in block]), defaultdict(list)
         for answer in _finished().filter(entry__in=block).prefetch_related("annotator"):
             answers[answer.entry_id].append(answer)

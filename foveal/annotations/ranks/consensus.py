@@ -11,8 +11,8 @@ import numpy as np
 
 from foveal.annotations.ranks.models import Assignment, TaskImage
 from foveal.annotations.ranks.sheets import DRAWN, Outline, Sheet
-from foveal.vision.masks import measure_mask
-from foveal.vision.outlines import Rule, combine_outlines, outline_ious
+from foveal.vision.masks import mask_area, overlaps
+from foveal.vision.outlines import Rule, combine_outlines
 
 SAME_OBJECT_IOU = 0.5
 SAME_OUTLINE_IOU = 0.75
@@ -75,7 +75,7 @@ class Comparison:
         """The mean IoU between outlines, for each object that several annotators outlined."""
         outlined = {key: masks for key, group in self.versions.items() if len(masks := _outlined(group)) > 1}
         return {
-            key: float(outline_ious(masks, self.entry.image.shape)[np.triu_indices(len(masks), 1)].mean())
+            key: float(overlaps(masks, masks, self.entry.image.shape)[np.triu_indices(len(masks), 1)].mean())
             for key, masks in outlined.items()
         }
 
@@ -87,7 +87,7 @@ class Comparison:
             if len(group) < len(self.sheets) or len({each.label for each in group.values()}) > 1:
                 return True
             masks = list({each.mask for each in group.values()})
-            if len(masks) > 1 and outline_ious(masks, self.entry.image.shape).min() < SAME_OUTLINE_IOU:
+            if len(masks) > 1 and overlaps(masks, masks, self.entry.image.shape).min() < SAME_OUTLINE_IOU:
                 return True
         return False
 
@@ -111,7 +111,7 @@ class Comparison:
         if masks := _outlined(group):
             shape = self.entry.image.shape
             mask = combine_outlines(masks, shape, rule=cast(Rule, self.entry.task.outline_rule))
-            if measure_mask(mask, shape)[0]:
+            if mask_area(mask, shape):
                 return Outline(key, label, mask, redrawn=True)
         return original._replace(label=label) if original else None
 
@@ -122,7 +122,8 @@ def _outlined(group: Mapping[str, Outline]) -> list[str]:
 
 def _matched(drawn: Sequence[tuple[str, Outline]], shape: tuple[int, int]) -> list[dict[str, Outline]]:
     """Group drawn objects of one label that overlap, closest pairs first and at most one per annotator."""
-    ious = np.triu(outline_ious([outline.mask for _, outline in drawn], shape), 1)
+    masks = [outline.mask for _, outline in drawn]
+    ious = np.triu(overlaps(masks, masks, shape), 1)
     groups = [dict([each]) for each in drawn]
     for one, other in sorted(np.argwhere(ious >= SAME_OBJECT_IOU).tolist(), key=lambda pair: -ious[*pair]):
         first, second = groups[one], groups[other]

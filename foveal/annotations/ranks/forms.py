@@ -10,7 +10,7 @@ from foveal.annotations.ranks.guidelines import GUIDELINES
 from foveal.annotations.ranks.models import RankKind, Task
 from foveal.annotations.ranks.sheets import RANKS
 from foveal.datasets.models import Dataset, ObjectSet, Subset
-from foveal.datasets.selection import find_subset
+from foveal.datasets.selection import find_named, find_subset
 from foveal.platform.errors import FovealError
 from foveal.platform.forms import cleaned
 from foveal.platform.models import User
@@ -86,10 +86,7 @@ def new_task_arguments(
     """Check a request that did not come from the page, and fill in its defaults."""
     data = {**NewTaskForm(dataset, template).initial, **_as_fields(given), "subset": find_subset(dataset, subset)}
     if objects is not None:
-        data["object_set"] = dataset.object_sets.filter(name=objects).first()
-        if objects and not data["object_set"]:
-            known = ", ".join(dataset.object_sets.values_list("name", flat=True)) or "none yet"
-            raise FovealError(f"{dataset} has no set of objects called {objects!r}. Sets: {known}.")
+        data["object_set"] = find_named(dataset.object_sets.all(), objects, dataset) if objects else None
     return NewTaskForm(dataset, template, data=data).arguments()
 
 

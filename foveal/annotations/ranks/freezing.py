@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import count
 from typing import Any
 
 from django.db import transaction
@@ -15,10 +14,13 @@ from foveal.annotations.ranks.models import GroundTruth, GroundTruthImage, Task,
 from foveal.annotations.ranks.sheets import Sheet
 from foveal.annotations.ranks.tasks import assignments_of, lock_task
 from foveal.datasets.models import ObjectSet
-from foveal.datasets.objects import Shape, change_objects
+from foveal.datasets.names import unused_name
+from foveal.datasets.objects import Shape, add_shapes, next_version
+from foveal.datasets.queries import IDS_PER_QUERY, on_images
 from foveal.platform.errors import FovealError
 from foveal.platform.models import User
 from foveal.platform.projects import lock_project
+from foveal.platform.tables import in_blocks
 
 Agreed = Sequence[tuple[Comparison, Sheet]]
 ObjectIds = Mapping[tuple[int, str], int]
@@ -37,19 +39,29 @@ def freeze(*, task: Task, name: str, by: User, incomplete: bool = False) -> Grou
     task = lock_task(task.pk)
     if task.dataset.ground_truths.filter(name=name).exists():
         raise FovealError(f"{task.dataset} already has a ground truth called {name!r}. Versions never change.")
-    agreed = [(each, _agreed_sheet(each)) for each in compare_each(task, ready_entries(task, incomplete=incomplete))]
-    if not agreed:
+    ready = ready_entries(task, incomplete=incomplete)
+    if not ready.exists():
         raise FovealError(f"No image has {'an answer' if incomplete else 'all its answers'} yet.")
-    truth = GroundTruth(dataset=task.dataset, name=name, kind=task.kind, simulated=task.simulated, task=task)
-    truth.provenance = _provenance(task, by, agreed)
-    ids = _pin_objects(truth, task, agreed)
-    truth.save()
+    # Existing sets are never touched, so objects that anyone changed need a new one.
+    new_set = _new_set(task, name) if _objects_changed(task, ready) else None
+    truth = task.dataset.ground_truths.create(
+        name=name,
+        kind=task.kind,
+        simulated=task.simulated,
+        task=task,
+        object_set=new_set or task.object_set,
+        object_version=next_version(new_set) if new_set else task.object_version,
+        provenance=_provenance(task, by, ready),
+    )
     flags: defaultdict[int, dict[str, str]] = defaultdict(dict)
     flagged = assignments_of(task).exclude(flag="")
     for entry, annotator, flag in flagged.values_list("entry", "annotator__username", "flag"):
         flags[entry][annotator] = flag
-    rows = (_frozen(truth, comparison, sheet, ids, flags[comparison.entry.pk]) for comparison, sheet in agreed)
-    GroundTruthImage.objects.bulk_create(rows, batch_size=1000)
+    for block in in_blocks(compare_each(task, ready), IDS_PER_QUERY):
+        agreed = [(each, _agreed_sheet(each)) for each in block]
+        ids = _copy_objects(task, agreed, new_set) if new_set else _pinned_ids(agreed)
+        rows = (_frozen(truth, comparison, sheet, ids, flags[comparison.entry.pk]) for comparison, sheet in agreed)
+        GroundTruthImage.objects.bulk_create(rows)
     return truth
 
 
@@ -57,7 +69,7 @@ def _agreed_sheet(comparison: Comparison) -> Sheet:
     return Sheet.stored(comparison.entry, comparison.pinned) if comparison.entry.settled_by else comparison.consensus()
 
 
-def _provenance(task: Task, by: User, agreed: Agreed) -> dict[str, Any]:
+def _provenance(task: Task, by: User, ready: QuerySet[TaskImage]) -> dict[str, Any]:
     return {
         "task": task.name,
         "frozen_by": by.username,
@@ -65,31 +77,37 @@ def _provenance(task: Task, by: User, agreed: Agreed) -> dict[str, Any]:
         "rank_descriptions": task.rank_descriptions,
         "per_image": task.per_image,
         "outline_rule": task.outline_rule,
-        "unsettled": sum(comparison.entry.needs_review for comparison, _ in agreed),
+        "unsettled": ready.filter(needs_review=True).count(),
         "left_out": task.entries.filter(left_out=True).count(),
         "agreement": agreement_of(task).as_json(),
     }
 
 
-def _pin_objects(truth: GroundTruth, task: Task, agreed: Agreed) -> ObjectIds:
-    """The task's own objects if nobody changed any, and otherwise a new set. Existing sets are never touched."""
-    outlines = [(comparison.entry.image_id, outline) for comparison, sheet in agreed for outline in sheet.outlines]
-    if all(sheet.edits_of(comparison.pinned) is None for comparison, sheet in agreed):
-        truth.object_set, truth.object_version = task.object_set, task.object_version
-        return {(image, outline.key): int(outline.key) for image, outline in outlines}
-    crowds = set(map(str, task.pinned_objects().filter(is_crowd=True).values_list("pk", flat=True)))
-    shapes = defaultdict(list)
-    for image, outline in outlines:
-        shapes[image].append(Shape(outline.label, outline.mask, is_crowd=outline.key in crowds))
-    truth.object_set = task.dataset.object_sets.create(name=_free_set_name(truth), origin=ObjectSet.Origin.DRAWN)
-    created = change_objects(object_set=truth.object_set, add=shapes)
-    truth.object_version = truth.object_set.version
-    return {(image, outline.key): each.pk for (image, outline), each in zip(outlines, created, strict=True)}
+def _objects_changed(task: Task, ready: QuerySet[TaskImage]) -> bool:
+    by_annotators = assignments_of(task).filter(edits__isnull=False).values("entry")
+    edited = ready.filter(Q(edits__isnull=False) | Q(pk__in=by_annotators))
+    return any(_agreed_sheet(each).edits_of(each.pinned) is not None for each in compare_each(task, edited))
 
 
-def _free_set_name(truth: GroundTruth) -> str:
-    taken, stem = set(truth.dataset.object_sets.values_list("name", flat=True)), truth.name[:90]
-    return next(name for number in count(1) if (name := stem if number == 1 else f"{stem} {number}") not in taken)
+def _new_set(task: Task, name: str) -> ObjectSet:
+    sets = task.dataset.object_sets
+    free = unused_name(name[:90], set(sets.values_list("name", flat=True)))
+    return sets.create(name=free, origin=ObjectSet.Origin.DRAWN)
+
+
+def _pinned_ids(agreed: Agreed) -> ObjectIds:
+    return {
+        (comparison.entry.image_id, each.key): int(each.key) for comparison, sheet in agreed for each in sheet.outlines
+    }
+
+
+def _copy_objects(task: Task, agreed: Agreed, object_set: ObjectSet) -> ObjectIds:
+    pinned = on_images(task.pinned_objects(), [comparison.entry.image_id for comparison, _ in agreed])
+    crowds = set(map(str, pinned.filter(is_crowd=True).values_list("pk", flat=True)))
+    outlines = [(comparison.entry.image, each) for comparison, sheet in agreed for each in sheet.outlines]
+    shapes = ((image, Shape(each.label, each.mask, is_crowd=each.key in crowds)) for image, each in outlines)
+    keys = ((image.pk, each.key) for image, each in outlines)
+    return dict(zip(keys, add_shapes(object_set, shapes), strict=True))
 
 
 def _frozen(

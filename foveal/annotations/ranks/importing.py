@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from foveal.annotations.ranks import archive  # noqa: F401
 from foveal.annotations.ranks.models import GroundTruthImage, RankKind
 from foveal.datasets.importing.catalogue import Catalogue
 from foveal.datasets.importing.records import RECORD_HANDLERS, Destination, OrderFile, RankFile, Store

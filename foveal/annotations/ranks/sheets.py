@@ -10,10 +10,11 @@ from typing import Any, NamedTuple, Self
 
 from foveal.annotations.ranks.models import Task, TaskImage
 from foveal.annotations.ranks.models.tasks import SheetFields
+from foveal.datasets.queries import on_images
 from foveal.datasets.reading.segmentations import segmentation_mask
 from foveal.platform.errors import FovealError
 from foveal.vision.labels import exchange_label
-from foveal.vision.masks import measure_mask
+from foveal.vision.masks import mask_area
 
 RANKS = range(5)
 DRAWN = "new-"
@@ -52,9 +53,7 @@ class Sheet:
 
 def pinned_by_image(task: Task, images: Sequence[int]) -> Mapping[int, list[Outline]]:
     outlines = defaultdict(list)
-    for image, pk, label, mask in (
-        task.pinned_objects().filter(image__in=images).values_list("image", "pk", "label", "mask")
-    ):
+    for image, pk, label, mask in on_images(task.pinned_objects(), images).values_list("image", "pk", "label", "mask"):
         outlines[image].append(Outline(str(pk), exchange_label(label), mask))
     return outlines
 
@@ -114,7 +113,7 @@ def _check_mask(outline: Outline, shape: tuple[int, int]) -> None:
         segmentation_mask({"counts": outline.mask, "size": shape}, shape)
     except FovealError as error:
         raise FovealError(f"The mask of “{outline.label}” is not COCO's run lengths at the image's size.") from error
-    if not measure_mask(outline.mask, shape)[0]:
+    if not mask_area(outline.mask, shape):
         raise FovealError(f"The mask of “{outline.label}” is empty.")
 
 

@@ -1,16 +1,25 @@
-"""The parts of a whole dataset's ZIP. Each app registers those that it owns, in the order in which they load."""
+"""The parts of a whole dataset's ZIP. Each app registers those that it owns, in the order in which they load.
 
-from collections.abc import Callable, Mapping
+A long part is cut into pages (`clicks.json`, `clicks-2.json`, …), so that memory and files stay small.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
+from django.db.models import Manager, Model
 
-from foveal.datasets.files import content_hash
 from foveal.datasets.models import Dataset
+from foveal.platform.tables import in_blocks
 
 MANIFEST = "foveal.json"
 FORMAT_VERSION = 1
+PAGE_BYTES = 2**22
+ROWS_PER_ENTRY = 5000
+
+Row = TypeVar("Row")
+Owner = TypeVar("Owner", bound=Model)
 
 
 @dataclass
@@ -22,26 +31,58 @@ class Keys:
 
 
 class Part(NamedTuple):
-    """`load` is given a new dataset that has its images, and counts what it adds by noun."""
+    """`dump` gives one object, or the entries of a list.
 
-    dump: Callable[[Dataset, Keys], Any]
+    `load` is given each page in turn and a new dataset that has its images, and counts what it adds by noun.
+    """
+
+    dump: Callable[[Dataset, Keys], Iterable[Any]]
     load: Callable[[Any, Dataset, Keys], Mapping[str, int]]
 
 
 ARCHIVE_PARTS: dict[str, Part] = {}
 
 
-def dump_parts(dataset: Dataset) -> dict[str, Any]:
+def split_entry(about: dict[str, Any], rows: Iterable[Row]) -> Iterator[tuple[dict[str, Any], list[Row]]]:
+    """An entry with many rows is repeated, with a block of them each time and marked as `continued`."""
+    blocks = in_blocks(rows, ROWS_PER_ENTRY)
+    yield about, next(blocks, [])
+    for block in blocks:
+        yield about | {"continued": True}, block
+
+
+def owner_of(entry: Mapping[str, Any], table: Manager[Owner], **fields: Any) -> Owner:
+    """The row that an entry's rows belong to: a new one, or the one that it continues."""
+    return table.order_by("-pk")[0] if entry.get("continued") else table.create(**fields)
+
+
+def dump_pages(dataset: Dataset) -> Iterator[tuple[str, bytes]]:
+    """Each page's name and JSON. The same dataset always gives the same bytes."""
     keys = Keys(dict(dataset.images.values_list("pk", "path")))
-    return {name: part.dump(dataset, keys) for name, part in ARCHIVE_PARTS.items()}
+    for name, data in {name: part.dump(dataset, keys) for name, part in ARCHIVE_PARTS.items()}.items():
+        for number, page in enumerate([_canonical(data)] if isinstance(data, dict) else _pages(data), 1):
+            yield f"{name}-{number}" if number > 1 else name, page
 
 
-def canonical(data: Any) -> bytes:
+def place_of(page: str) -> tuple[str, int]:
+    """The part that a page belongs to, and its number."""
+    part, _, number = page.partition("-")
+    return part, int(number or 1)
+
+
+def _pages(entries: Iterable[Any]) -> Iterator[bytes]:
+    page, size = list[bytes](), 0
+    for entry in entries:
+        if size >= PAGE_BYTES:
+            yield b"[%b]" % b",".join(page)
+            page, size = [], 0
+        page.append(_canonical(entry))
+        size += len(page[-1])
+    yield b"[%b]" % b",".join(page)
+
+
+def _canonical(data: Any) -> bytes:
     return orjson.dumps(data, option=orjson.OPT_SORT_KEYS)
-
-
-def digests(parts: Mapping[str, Any]) -> dict[str, str]:
-    return {name: content_hash(canonical(data)) for name, data in parts.items()}
 
 
 def image_files(image: Mapping[str, Any]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import orjson
 
-from foveal.datasets.archive.parts import FORMAT_VERSION, MANIFEST, canonical, dump_parts, image_files
+from foveal.datasets.archive.parts import FORMAT_VERSION, MANIFEST, dump_pages, image_files
 from foveal.datasets.files import content_hash, content_name
 from foveal.datasets.models import Dataset
 from foveal.datasets.zips import zip_stream
@@ -16,11 +16,13 @@ def dataset_zip(dataset: Dataset) -> Iterator[bytes]:
 
 
 def _files(dataset: Dataset) -> Iterator[tuple[str, bytes]]:
-    parts, hashes = dump_parts(dataset), {}
-    for name, data in parts.items():
-        hashes[name] = content_hash(content := canonical(data))
+    hashes, images = {}, []
+    for name, content in dump_pages(dataset):
+        hashes[name] = content_hash(content)
+        if name == "images":
+            images = orjson.loads(content)["images"]
         yield f"{name}.json", content
     yield MANIFEST, orjson.dumps({"version": FORMAT_VERSION, "parts": hashes}, option=orjson.OPT_INDENT_2)
-    for image in parts["images"]["images"]:
+    for image in images:
         for name, digest in image_files(image).items():
             yield name, read_file(content_name(dataset.project_id, digest))

@@ -12,7 +12,7 @@ from foveal.datasets.objects import insert_objects, next_version
 from foveal.datasets.queries import rows_on
 from foveal.vision.masks import measure_mask
 
-IMPORTED_OBJECTS = "imported"
+IMPORTED = "imported"
 
 
 def plan_objects(file: ObjectFile, catalogue: Catalogue) -> Store:
@@ -25,7 +25,7 @@ def plan_objects(file: ObjectFile, catalogue: Catalogue) -> Store:
         catalogue.examples[path]["boxes"] += "".join(boxes)
 
     def store(to: Destination) -> Mapping[str, int]:
-        paths, object_set = _new_images(file, to)
+        paths, object_set = _choose_set(file, to)
         if object_set is None:
             catalogue.notes.append(f"{file.name}: The dataset already has these objects.")
             return {}
@@ -42,21 +42,24 @@ def plan_objects(file: ObjectFile, catalogue: Catalogue) -> Store:
     return store
 
 
-def _new_images(file: ObjectFile, to: Destination) -> tuple[list[str], ObjectSet | None]:
-    """A second opinion on an image gets a set of its own, so that no set shows one object twice."""
-    known, occupied = defaultdict(set), set()
-    ids = [to.image_ids[path] for path in file.shapes]
-    for image_id, label, mask, name in rows_on(ImageObject, ids, "image_id", "label", "mask", "object_set__name"):
-        known[image_id].add((label, mask))
-        if name == IMPORTED_OBJECTS:
-            occupied.add(image_id)
-    paths = [path for path, shapes in file.shapes.items() if {each[:2] for each in shapes} - known[to.image_ids[path]]]
-    if not paths:
+def _choose_set(file: ObjectFile, to: Destination) -> tuple[list[str], ObjectSet | None]:
+    """The file's images that a set lacks, and that set. A file that differs on any image gets a whole new one."""
+    given = {to.image_ids[path]: {each[:2] for each in shapes} for path, shapes in file.shapes.items() if shapes}
+    stored: defaultdict[int, dict[int, set[tuple[str, str]]]] = defaultdict(dict)
+    rows = rows_on(ImageObject, list(given), "object_set", "image", "label", "mask", "removed_in")
+    for set_id, image_id, label, mask, removed_in in rows:
+        if removed_in is None:
+            stored[set_id].setdefault(image_id, set()).add((label, mask))
+    sets = list(to.dataset.object_sets.all())
+    if not given or any(stored[each.pk] == given for each in sets):
         return [], None
-    name, sets = IMPORTED_OBJECTS, dict(to.dataset.object_sets.values_list("name", "origin"))
-    if any(to.image_ids[path] in occupied for path in paths) or sets.get(name) not in (None, ObjectSet.Origin.IMPORTED):
-        name = unused_name(PurePosixPath(file.name).stem[:90], sets)
-    return paths, to.dataset.object_sets.get_or_create(name=name, origin=ObjectSet.Origin.IMPORTED)[0]
+    for each in sorted(sets, key=lambda each: -len(stored[each.pk])):
+        held = stored[each.pk]
+        if each.origin == each.Origin.IMPORTED and (held or each.name == IMPORTED) and held.items() <= given.items():
+            return [path for path in file.shapes if to.image_ids[path] not in held], each
+    taken = {each.name for each in sets}
+    name = unused_name(PurePosixPath(file.name).stem[:90], taken) if IMPORTED in taken else IMPORTED
+    return list(file.shapes), to.dataset.object_sets.create(name=name, origin=ObjectSet.Origin.IMPORTED)
 
 
 def plan_captions(file: CaptionFile, catalogue: Catalogue) -> Store:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from foveal.datasets.files import content_hash
 from foveal.datasets.importing.catalogue import Catalogue
 from foveal.datasets.models import Dataset
 from foveal.datasets.objects import Shape
@@ -58,9 +60,14 @@ class ObjectFile:
 @dataclass(frozen=True)
 class OrderFile:
     name: str
-    digest: str
     orders: Mapping[str, Sequence[Shape]]
     """By the image's path, most salient first. An earlier ObjectFile has yielded these shapes."""
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the orders themselves, since they come from many files."""
+        lines = (f"{path}\n{' '.join(shape.mask for shape in order)}" for path, order in sorted(self.orders.items()))
+        return content_hash("\n".join(lines).encode())
 
 
 @dataclass(frozen=True)

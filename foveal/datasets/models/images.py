@@ -2,6 +2,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 
+from foveal.datasets.models.fields import PathField
 from foveal.platform.models import Project, ProjectOwned
 
 
@@ -33,7 +34,7 @@ class Image(ProjectOwned):
     project_path = "dataset__project"
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="images", db_index=False)
-    path = models.TextField(help_text="Where the file was in the dataset, without its extension.")
+    path = PathField(help_text="Where the file was in the dataset, without its extension.")
     extension = models.CharField(max_length=10)
     width = models.IntegerField()
     height = models.IntegerField()
@@ -49,6 +50,7 @@ class Image(ProjectOwned):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "path"], name="an_image_is_its_path")]
+        indexes = [models.Index(fields=["dataset", "scene", "frame"])]
 
     def __str__(self) -> str:
         return self.path

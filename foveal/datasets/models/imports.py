@@ -2,6 +2,7 @@ from django.db import models
 from django.urls import reverse
 
 from foveal.datasets.models.images import Dataset
+from foveal.platform.json_fields import OrderedJSONField
 from foveal.platform.models import Project, ProjectOwned
 from foveal.workers.models import Job
 
@@ -17,7 +18,7 @@ class Import(ProjectOwned):
     options = models.JSONField(default=dict)
     layout = models.CharField(max_length=50, blank=True)
     confirmed = models.BooleanField(default=False)
-    summary = models.JSONField(null=True, help_text="What was added or, until confirmed, what would be.")
+    summary = OrderedJSONField(null=True, help_text="What was added or, until confirmed, what would be.")
     notes = models.JSONField(default=list, help_text="How the files were understood.")
     examples = models.JSONField(default=list, help_text="A few of the images, with the points and boxes read for them.")
     job = models.OneToOneField(Job, models.CASCADE, null=True, related_name="+")

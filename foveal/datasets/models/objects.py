@@ -38,7 +38,7 @@ class ImageObject(ProjectOwned):
     project_path = "image__dataset__project"
 
     object_set = models.ForeignKey(ObjectSet, models.CASCADE, related_name="members")
-    image = models.ForeignKey(Image, models.CASCADE, related_name="image_objects")
+    image = models.ForeignKey(Image, models.CASCADE, related_name="image_objects", db_index=False)
     label = models.CharField(max_length=200)
     mask = models.TextField(help_text="COCO's compressed run lengths, at the image's size.")
     area = models.IntegerField()
@@ -47,3 +47,7 @@ class ImageObject(ProjectOwned):
     is_crowd = models.BooleanField(default=False)
     added_in = models.IntegerField()
     removed_in = models.IntegerField(null=True)
+
+    class Meta:
+        # Without it, SQLite walks a whole set to find the objects of one image.
+        indexes = [models.Index(fields=["image", "object_set"])]

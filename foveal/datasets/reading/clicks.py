@@ -14,8 +14,9 @@ SPACE_HELP = "What click coordinates span: pixels (the default), fractions, perc
 TEXT_DETAILS = ("device", "system", "browser", "pointer")
 NUMBER_DETAILS = ("displayed_width", "displayed_height", "pixel_ratio")
 TRUTH_DETAILS = ("was_hidden", "was_resized")
+DETAILS = (*TEXT_DETAILS, *NUMBER_DETAILS, *TRUTH_DETAILS)
 # These are read only from Foveal's own export, since in other files they may mean anything.
-EXPORT_COLUMNS = ("source", "click", "step", *TEXT_DETAILS, *NUMBER_DETAILS, *TRUTH_DETAILS)
+EXPORT_COLUMNS = ("source", "click", "step", *DETAILS)
 
 
 def _axis(name: str) -> tuple[str, ...]:

@@ -22,10 +22,6 @@ def segmentation_mask(segmentation: Any, shape: tuple[int, int]) -> str:
         raise FovealError("The segmentation is neither polygons nor run lengths.") from error
 
 
-def is_blank(counts: str, shape: tuple[int, int]) -> bool:
-    return not coco.area({"size": list(shape), "counts": counts.encode()})
-
-
 def _from_polygons(polygons: list[Any], shape: tuple[int, int]) -> str:
     if polygons and not isinstance(polygons[0], list):
         polygons = [polygons]
@@ -45,7 +41,7 @@ def _from_runs(counts: str | list[int], size: list[int], shape: tuple[int, int])
     height, width = map(int, size)
     if (height, width) != shape:
         raise FovealError(f"The mask is {width} × {height}, but its image is {shape[1]} × {shape[0]}.")
-    runs = _expand(counts) if isinstance(counts, str) else np.array(counts, np.int64)
+    runs = run_lengths(counts) if isinstance(counts, str) else np.array(counts, np.int64)
     if runs.min() < 0 or runs.max() > height * width or runs.sum() != height * width:
         raise FovealError("The mask's run lengths do not add up to the size of its image.")
     if isinstance(counts, str):
@@ -54,7 +50,7 @@ def _from_runs(counts: str | list[int], size: list[int], shape: tuple[int, int])
     return compressed.decode()
 
 
-def _expand(counts: str) -> Array:
+def run_lengths(counts: str) -> Array:
     """Each character holds five bits and a flag that more follow. From the fourth on, a run is a difference."""
     codes = np.frombuffer(counts.encode("ascii"), np.uint8).astype(np.int64) - 48
     if codes.min() < 0 or codes.max() > 63 or codes[-1] & 32:

@@ -49,7 +49,7 @@ def plain_name(cell: Any) -> str:
 class Sheet:
     name: str
     schema: Schema
-    columns: dict[str, Sequence[Any]]
+    columns: Mapping[str, Sequence[Any]]
     rows: Sequence[int]
     """The number of each row, as a spreadsheet shows it."""
     headings: dict[str, str]
@@ -74,7 +74,7 @@ class Sheet:
 
     def text(self, column: str) -> list[str]:
         """The apostrophe with which an export keeps text from becoming a formula is taken off again."""
-        cells = list(map(as_text, self.columns[column]))
+        cells = list(map(str.strip if self.delimiter else as_text, self.columns[column]))
         if self.is_json:
             return cells
         return [cell[1:] if cell[:1] == "'" and cell.startswith(FORMULA_STARTS, 1) else cell for cell in cells]
@@ -97,10 +97,10 @@ class Sheet:
         return values
 
     def truths(self, column: str) -> list[bool | None]:
-        cells = [cell.lower() for cell in self.text(column)]
-        if unknown := set(cells) - TRUTH_VALUES.keys():
-            raise self.error(min(map(cells.index, unknown)), column, "is neither true nor false")
-        return [TRUTH_VALUES[cell] for cell in cells]
+        cells = self.text(column)
+        if unknown := [index for index, cell in enumerate(cells) if cell.lower() not in TRUTH_VALUES]:
+            raise self.error(unknown[0], column, "is neither true nor false")
+        return [TRUTH_VALUES[cell.lower()] for cell in cells]
 
     def _decimal_mark(self, written: str) -> str:
         """What other numbers show or, failing that, the mark as written if it goes with the delimiter."""

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, MutableSequence, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,11 +12,13 @@ from foveal.datasets.reading.archives import open_zip
 from foveal.datasets.reading.sheets import Schema, Sheet, plain_name
 from foveal.datasets.reading.text import JSON_SUFFIXES, as_text, decode_text, read_json
 from foveal.platform.errors import FovealError
+from foveal.platform.tables import in_blocks
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOK_SUFFIXES, *JSON_SUFFIXES)
 DELIMITERS = ",;\t| "
 HEADER_WITHIN = 50
+ROWS_AT_ONCE = 50_000
 
 csv.field_size_limit(2**30)
 
@@ -88,20 +91,15 @@ def _workbook_table(name: str, content: bytes, schemas: Sequence[Schema]) -> She
 
 
 def _delimited_table(name: str, content: bytes, schemas: Sequence[Schema]) -> Sheet:
-    text = io.StringIO(decode_text(name, content), newline="")
+    # A StringIO would take four bytes for each character.
+    text = io.TextIOWrapper(io.BytesIO(decode_text(name, content).encode()), "utf-8", newline="")
     for delimiter in DELIMITERS:
         text.seek(0)
         reader, header = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True), None
         with suppress(csv.Error):
             header = _find_header(reader, schemas)
         if header:
-            rows: list[list[str]] = []
-            try:
-                rows.extend(reader)
-            except csv.Error as error:
-                row = header.row + len(rows) + 1
-                raise FovealError(f"{name}, row {row}: A quotation mark is out of place ({error}).") from error
-            return _sheet(name, header, rows, delimiter=delimiter)
+            return _sheet(name, header, reader, delimiter=delimiter)
     raise NoTableError(name, schemas)
 
 
@@ -113,26 +111,40 @@ def _find_header(rows: Iterable[list[Any]], schemas: Sequence[Schema]) -> Header
     return None
 
 
-def _sheet(name: str, header: Header, grid: Sequence[list[Any]], delimiter: str = "", is_json: bool = False) -> Sheet:
+def _sheet(name: str, header: Header, grid: Iterable[list[Any]], delimiter: str = "", is_json: bool = False) -> Sheet:
     titles, plain = list(map(as_text, header.cells)), list(map(plain_name, header.cells))
     for place in header.places.values():
         if plain.count(plain[place]) > 1:
             raise FovealError(f"{name} has two columns called {titles[place]}. Keep one.")
-    width = max(place for place, title in enumerate(titles) if title) + 1
-    rows, numbers = [], []
-    for number, row in enumerate(grid, header.row + 1):
-        # Files that were joined repeat their header.
-        if row == header.cells or not any(map(as_text, row)):
-            continue
-        if delimiter and len(row) > width and any(map(as_text, row[width:])):
-            raise FovealError(
-                f"{name}, row {number}: It has more cells than the header. Quote values that hold a “{delimiter}”."
-            )
-        rows.append(row if len(row) >= width else row + [""] * (width - len(row)))
-        numbers.append(number)
-    if not rows:
+    columns: dict[str, list[Any]] = {column: [] for column in header.places}
+    numbers = array("q")
+    for block in in_blocks(_filled_rows(name, header, grid, delimiter, numbers), ROWS_AT_ONCE):
+        shared: dict[str, str] = {}  # Names repeat, and one copy of each is enough.
+        for column, place in header.places.items():
+            cells = [row[place] for row in block]
+            columns[column] += map(shared.setdefault, cells, cells) if delimiter else cells
+    if not numbers:
         raise FovealError(f"{name} has a header, but no rows.")
-    columns: dict[str, Sequence[Any]] = {key: [row[place] for row in rows] for key, place in header.places.items()}
     headings = {column: titles[place] for column, place in header.places.items()}
     unused = [title for place, title in enumerate(titles) if title and place not in header.places.values()]
     return Sheet(name, header.schema, columns, numbers, headings, unused, delimiter, is_json)
+
+
+def _filled_rows(
+    name: str, header: Header, grid: Iterable[list[Any]], delimiter: str, numbers: MutableSequence[int]
+) -> Iterator[list[Any]]:
+    """The rows that hold something, as wide as the header. Their numbers are added to `numbers`."""
+    number, width = header.row, max(place for place, cell in enumerate(header.cells) if as_text(cell)) + 1
+    try:
+        for number, row in enumerate(grid, header.row + 1):
+            # Files that were joined repeat their header.
+            if row == header.cells or not any(map(as_text, row)):
+                continue
+            if delimiter and len(row) > width and any(map(as_text, row[width:])):
+                raise FovealError(
+                    f"{name}, row {number}: It has more cells than the header. Quote values that hold a “{delimiter}”."
+                )
+            numbers.append(number)
+            yield row if len(row) >= width else row + [""] * (width - len(row))
+    except csv.Error as error:
+        raise FovealError(f"{name}, row {number + 1}: A quotation mark is out of place ({error}).") from error

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 
 from foveal.datasets.files import Variant, content_name, read_depth
 from foveal.datasets.models import Image, ImageObject, ObjectSet
+from foveal.datasets.queries import on_images
 from foveal.platform.access import Request, fetch
 from foveal.platform.pages import page
 from foveal.platform.storage import unchanging_file_response
@@ -26,7 +27,8 @@ def rendition_response(image: Image, variant: Variant) -> HttpResponseBase:
 
 def _coloured_objects(image: Image, object_set: ObjectSet) -> list[tuple[ImageObject, str]]:
     """Largest first, so that small objects are drawn on top."""
-    return list(zip(object_set.current().filter(image=image).order_by("-area", "pk"), cycle(PALETTE), strict=False))
+    objects = on_images(object_set.current(), [image.pk]).order_by("-area", "pk")
+    return list(zip(objects, cycle(PALETTE), strict=False))
 
 
 def image_page(request: Request, pk: int) -> HttpResponse:

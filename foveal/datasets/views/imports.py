@@ -26,8 +26,7 @@ def upload(request: Request, slug: str) -> HttpResponse:
 
 def import_page(request: Request, pk: int) -> HttpResponse:
     pending = fetch(request, Import, pk)
-    summary = dict.fromkeys(("images", "objects", "clicks")) | (pending.summary or {})  # PostgreSQL reorders keys.
-    counts = {noun: count for noun, count in summary.items() if isinstance(count, int) and count}
+    counts = {noun: count for noun, count in (pending.summary or {}).items() if isinstance(count, int) and count}
     return page(request, "datasets/import.html", pending=pending, job=pending.job, counts=counts)
 
 

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import IntegerField
 from rest_framework.views import APIView
 
-from foveal.datasets.usage import FIGURES, KINDS, storage_use
+from foveal.datasets.usage import FIGURES, KINDS, storage_use, storage_use_if_ready
 from foveal.platform.access import Request, enter
 from foveal.platform.deletion import delete_project
 from foveal.platform.errors import FovealError
@@ -18,9 +18,10 @@ from foveal.platform.pages import page
 
 
 def storage_page(request: Request, slug: str) -> HttpResponse:
-    use = storage_use(project := enter(request, slug))
-    kinds = [(title, advice, use[name]) for name, title, advice in KINDS.values()]
-    return page(request, "datasets/storage.html", project=project, kinds=kinds, total=use["total"])
+    project = enter(request, slug)
+    use = storage_use_if_ready(project, asked_before="HX-Request" in request.headers) or {}
+    kinds = [(title, advice, use.get(name)) for name, title, advice in KINDS.values()]
+    return page(request, "datasets/storage.html", project=project, kinds=kinds, use=use)
 
 
 @require_POST

@@ -13,6 +13,7 @@ from foveal.evaluation.fields import listed
 from foveal.evaluation.kind import RunKind
 from foveal.evaluation.kinds import find_kind
 from foveal.evaluation.models import Run
+from foveal.metrics.statistics import MAX_BLOCKS
 
 
 def methods_text(run: Run) -> str:
@@ -95,6 +96,8 @@ def _measures(run: Run, kind: RunKind) -> Iterator[str]:
     if main and run.summary["groups"] > 1:
         yield "Intervals are 95% percentile bootstrap intervals over whole groups of images."
         yield "Images are in one group if they share a scene, a group of scenes or their pixels."
+        if run.summary["groups"] > MAX_BLOCKS:
+            yield f"The groups were first dealt at random into {MAX_BLOCKS:,} blocks, which then took their place."
         if any(run.summary.get("comparisons", {}).values()):
             yield "Methods were compared with the best by paired tests over those groups, with Holm's correction."
 

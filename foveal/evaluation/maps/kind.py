@@ -114,7 +114,7 @@ class MapKind(RunKind):
         truth.pin_clicks(run)
         if run.parameters["predictor"]:
             self.accept_predictor(run, predictors.pin_predictor(run))
-        elif self.reads(run, "learned") and not run.pinned["clicks"]["valid"]:
+        elif self.reads(run, "learned") and not truth.has_valid_clicks(run):
             raise FovealError(
                 "learned needs clicks to be fitted to, and these images have none. Choose a saved predictor."
             )
@@ -131,7 +131,7 @@ class MapKind(RunKind):
         if self.reads(run, "learned"):
             preparing += [*with_models(run, [ROLE], learning.ExtractFeatures(run, self)), learning.FitReadouts(run)]
             preparing += [predictors.SavePredictor(run)] if run.parameters["save_as"] else []
-        return [freeze, *preparing, *scoring, PrepareBoards(run)]
+        return [freeze, truth.CountClicks(run), *preparing, *scoring, PrepareBoards(run)]
 
     def reads(self, run: Run, name: str) -> bool:
         return any(map_of(each) == name for each in run.configurations.all())

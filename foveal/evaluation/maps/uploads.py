@@ -57,7 +57,7 @@ def _part_name(run: Run, image_id: int) -> str:
     return f"{run.folder}/predictions/{image_id}"
 
 
-def _part(run: Run, image: Image) -> bytes:
+def uploaded_part(run: Run, image: Image) -> bytes:
     try:
         return read_file(_part_name(run, image.pk))
     except FileNotFoundError as error:
@@ -65,7 +65,7 @@ def _part(run: Run, image: Image) -> bytes:
 
 
 def _scored_masks(run: Run, image: Image) -> list[tuple[float, Mask]]:
-    objects = orjson.loads(_part(run, image))
+    objects = orjson.loads(uploaded_part(run, image))
     return [(score, np.ascontiguousarray(decode_mask(mask, image.shape))) for score, mask in objects]
 
 
@@ -78,7 +78,7 @@ def uploaded_map(run: Run, image: Image) -> Array:
             painted[mask] = 255 * (score - low) / (high - low) if high > low else 255
         return painted
     try:
-        return cv2.resize(decode_map(_part(run, image)), image.shape[::-1], interpolation=cv2.INTER_LINEAR)
+        return cv2.resize(decode_map(uploaded_part(run, image)), image.shape[::-1], interpolation=cv2.INTER_LINEAR)
     except FovealError as error:
         raise MissingPredictionError(str(error)) from error
 
@@ -88,7 +88,7 @@ def uploaded_order(run: Run, image: Image) -> tuple[list[Mask], Array | None]:
     if is_coco(run.parameters["predictions"]):
         return [mask for _, mask in _scored_masks(run, image)], None
     try:
-        ranks = decode_rank_map(_part(run, image))
+        ranks = decode_rank_map(uploaded_part(run, image))
     except FovealError as error:
         raise MissingPredictionError(str(error)) from error
     ranks = cv2.resize(ranks, image.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)

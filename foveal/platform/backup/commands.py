@@ -15,7 +15,7 @@ load_django()
 
 from foveal.platform.backup.restoring import restore_backup  # noqa: E402
 from foveal.platform.backup.writing import write_backup  # noqa: E402
-from foveal.platform.commands import json_option  # noqa: E402
+from foveal.platform.cli import json_option  # noqa: E402
 
 
 @click.command()

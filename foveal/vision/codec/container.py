@@ -89,9 +89,3 @@ def unpack_mask(section: bytes, shape: tuple[int, int]) -> Mask:
     rows = zlib.decompressobj(RAW_DEFLATE).decompress(section, shape[0] * stride + 1)
     changes = np.frombuffer(rows, np.uint8).reshape(shape[0], stride)
     return np.unpackbits(np.bitwise_xor.accumulate(changes), axis=1, count=shape[1]).view(bool)
-
-
-def bounds(mask: Mask) -> tuple[slice, slice]:
-    """The smallest box around a mask that is not empty."""
-    rows, columns = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
-    return np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]

@@ -16,7 +16,6 @@ from foveal.vision.codec import av1
 from foveal.vision.codec.container import (
     Frame,
     Scheme,
-    bounds,
     pack_mask,
     require_encodable,
     require_within,
@@ -25,6 +24,7 @@ from foveal.vision.codec.container import (
 from foveal.vision.codec.grain import CLASSES, add_grain, measure_grain
 from foveal.vision.codec.patchwork import compress_region
 from foveal.vision.codec.search import last_fitting, last_within
+from foveal.vision.windows import window_of
 
 BLOCK = 8
 SETTINGS = struct.Struct(f">HHB{CLASSES}s")  # The base layer's width and height, the residual's step, and the grain.
@@ -69,7 +69,7 @@ def decode_layers(frame: Frame) -> tuple[Pixels, Pixels, Mask]:
     coarse = _enlarged(av1.read_bare(base, (height, width)), frame.shape)
     pixels = add_grain(coarse, grain)
     if covered.any():
-        box = bounds(covered)
+        box = window_of(covered)
         np.copyto(pixels[box], _corrected(coarse[box], residual, step), where=covered[box][..., None])
     return pixels, coarse, covered
 
@@ -82,7 +82,7 @@ class _Layers:
         rows, columns = (np.arange(0, length, BLOCK) for length in roi.shape)
         blocks = np.logical_or.reduceat(np.logical_or.reduceat(roi, rows), columns, axis=1)
         self.blocks, self.covered, self.has_region = pack_mask(blocks), _pixels_of(blocks, roi.shape), blocks.any()
-        self.box = bounds(self.covered) if self.has_region else np.s_[:0, :0]
+        self.box = window_of(self.covered) if self.has_region else np.s_[:0, :0]
         self.base, self.coarse = cache(self._base), cache(self._coarse)
         self.difference, self.correction = cache(self._difference), cache(self._correction)
 
@@ -153,7 +153,7 @@ class _Layers:
 
     @cached_property
     def _allowed_error(self) -> float:
-        box = bounds(self.roi)
+        box = window_of(self.roi)
         crop = compress_region(self.image, self.roi, self.quality, self.speed)
         return self._error(av1.read_bare(crop, self.roi[box].shape), box)
 

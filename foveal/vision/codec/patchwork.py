@@ -11,7 +11,6 @@ from foveal.vision.codec import av1
 from foveal.vision.codec.container import (
     Frame,
     Scheme,
-    bounds,
     pack_mask,
     require_encodable,
     require_within,
@@ -19,6 +18,7 @@ from foveal.vision.codec.container import (
 )
 from foveal.vision.codec.search import last_fitting
 from foveal.vision.patches import MAX_PATCHES, Patches
+from foveal.vision.windows import window_of
 
 POSITION = np.dtype(">u2")
 
@@ -54,7 +54,7 @@ class PatchEncoder:
 
 def compress_region(image: Pixels, roi: Mask, quality: int, speed: int) -> bytes:
     """The box around the region. The rest of the box is thrown away on arrival, so it is blurred to cost little."""
-    box = bounds(roi)
+    box = window_of(roi)
     near = cv2.dilate(roi[box].astype(np.uint8), np.ones((5, 5), np.uint8))
     crop = np.where(near[..., None], image[box], cv2.GaussianBlur(image[box], (0, 0), 6))
     return av1.bare(av1.write_avif(crop, quality, speed=speed))
@@ -78,7 +78,7 @@ def recompose(frame: Frame) -> tuple[Pixels, Mask, str]:
         for cell, window in zip(_cells(patches), patches.windows(), strict=True):
             pixels[window] = tiles[cell]
     if roi.any():
-        box = bounds(roi)
+        box = window_of(roi)
         np.copyto(pixels[box], av1.read_bare(crop, roi[box].shape), where=roi[box][..., None])
     return pixels, ~roi & (patches.counts(frame.shape) == 0), caption.decode()
 

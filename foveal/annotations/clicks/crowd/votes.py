@@ -1,12 +1,16 @@
 """Counting clicks per object, or per cell of a 3 × 3 grid, for studies that stop early."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from pycocotools import mask as coco
+import numpy as np
+from numpy.typing import ArrayLike
 
 from foveal.annotations.clicks.models import Study
 from foveal.datasets.models import ObjectSet
+from foveal.datasets.queries import on_images
+from foveal.datasets.reading.segmentations import run_lengths
 from foveal.metrics.stopping import StoppingRule
 
 GRID = 3
@@ -17,34 +21,35 @@ class Regions:
 
     def __init__(self, masks: Sequence[str], shape: tuple[int, int]) -> None:
         self.shape = shape
-        self._masks = [{"size": list(shape), "counts": mask.encode()} for mask in masks]
-        self.count = len(masks) or GRID**2
+        # Where each run ends. A pixel is inside a mask if an odd number of them lie before it, so none is decoded.
+        self._edges = [run_lengths(mask).cumsum(dtype=np.int32) for mask in masks]
 
-    def at(self, x: float, y: float) -> int | None:
-        (height, width), column, row = self.shape, int(x), int(y)
-        if not self._masks:
-            return row * GRID // height * GRID + column * GRID // width
-        # Intersecting run lengths with a one-pixel mask avoids decoding any of them.
-        before = column * height + row
-        pixel = coco.frPyObjects(
-            {"size": [height, width], "counts": [before, 1, height * width - before - 1]}, height, width
-        )
-        overlaps = coco.iou([pixel], self._masks, [1] * len(self._masks))[0]
-        return int(overlaps.argmax()) if overlaps.any() else None
-
-    def votes(self, points: Iterable[Sequence[float]], earlier: Sequence[int] | None = None) -> list[int]:
-        counts = list(earlier or [0] * self.count)
-        for x, y in points:
-            if (region := self.at(x, y)) is not None:
-                counts[region] += 1
+    def votes(self, points: ArrayLike, earlier: Sequence[int] | None = None) -> list[int]:
+        """From n × 2 of (x, y)."""
+        (height, width), (columns, rows) = self.shape, np.asarray(points).astype(np.int32).T
+        if self._edges:
+            places = columns * height + rows
+            inside = np.array([edges.searchsorted(places, "right") for edges in self._edges]) % 2
+            regions = inside.argmax(axis=0)[inside.any(axis=0)]
+        else:
+            regions = rows * GRID // height * GRID + columns * GRID // width
+        counts: list[int] = (np.bincount(regions, minlength=len(self._edges) or GRID**2) + (earlier or 0)).tolist()
         return counts
+
+
+def regions_by_image(set_id: int | None, version: int, shapes: Mapping[int, tuple[int, int]]) -> dict[int, Regions]:
+    masks = defaultdict(list)
+    if set_id:
+        objects = on_images(ObjectSet(pk=set_id).at(version), list(shapes)).order_by("area", "pk")
+        for image_id, mask in objects.values_list("image", "mask"):
+            masks[image_id].append(mask)
+    return {image_id: Regions(masks[image_id], shape) for image_id, shape in shapes.items()}
 
 
 @lru_cache(maxsize=1024)
 def regions_of(study_key: str, set_id: int | None, version: int, image_id: int, shape: tuple[int, int]) -> Regions:
-    """A pinned version never changes, so this is safe to cache."""
-    objects = ObjectSet(pk=set_id).at(version).filter(image=image_id).order_by("area", "pk") if set_id else None
-    return Regions([] if objects is None else list(objects.values_list("mask", flat=True)), shape)
+    """A pinned version never changes. The study's key keeps apart databases that use the same ids."""
+    return regions_by_image(set_id, version, {image_id: shape})[image_id]
 
 
 def stopping_rule(study: Study) -> StoppingRule:

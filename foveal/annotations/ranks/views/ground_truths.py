@@ -15,7 +15,7 @@ def ground_truth(request: Request, pk: int) -> HttpResponse:
     entries = paginate(request, matching, 12)
     labels: dict[Any, str] = {}
     if truth.kind == RankKind.ORDER:
-        objects = ImageObject.objects.filter(object_set=truth.object_set, image__in=[each.image_id for each in entries])
+        objects = ImageObject.objects.filter(image__in=[each.image_id for each in entries])
         labels = dict(objects.values_list("pk", "label"))
     return page(
         request,

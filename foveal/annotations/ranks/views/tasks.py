@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from foveal.annotations.ranks.access import own_tasks
-from foveal.annotations.ranks.agreement import agreement_of
+from foveal.annotations.ranks.agreement import latest_agreement
 from foveal.annotations.ranks.forms import FreezeForm, NewTaskForm, TaskForm
 from foveal.annotations.ranks.freezing import freeze, ready_entries
 from foveal.annotations.ranks.guidelines import GUIDELINES
@@ -77,7 +77,7 @@ def task_page(request: Request, pk: int) -> HttpResponse:
         request,
         "ranks/task.html",
         task=with_progress(Task.objects.filter(pk=pk)).get(),
-        agreement=agreement_of(task),
+        agreement=latest_agreement(task),
         annotates=own_tasks(request.user).filter(pk=pk).exists(),
         first_to_settle=review_queue(task).first(),
         counts=counts,

@@ -22,7 +22,7 @@ def from_table(sheet: Sheet, catalogue: Catalogue) -> CaptionFile:
 
 def is_mapping(data: Any) -> bool:
     values = data.values() if isinstance(data, dict) else ()
-    return bool(values) and all(isinstance(text, str) for value in values for text in _listed(value))
+    return bool(values) and all(isinstance(text, str | None) for value in values for text in _listed(value))
 
 
 def from_mapping(file: str, data: dict[str, Any], catalogue: Catalogue) -> CaptionFile:

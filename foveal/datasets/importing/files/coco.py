@@ -8,9 +8,11 @@ from typing import Any
 from foveal.datasets.importing.catalogue import Catalogue
 from foveal.datasets.importing.records import CaptionFile, ObjectFile
 from foveal.datasets.objects import Shape
-from foveal.datasets.reading.segmentations import is_blank, segmentation_mask
+from foveal.datasets.reading.numbers import parse_number
+from foveal.datasets.reading.segmentations import segmentation_mask
 from foveal.datasets.reading.text import as_text, normal_label
 from foveal.platform.errors import FovealError
+from foveal.vision.masks import mask_area
 
 
 def is_coco(data: Any) -> bool:
@@ -81,11 +83,19 @@ class CocoFile:
         if not (label := self.labels.get(as_text(annotation.get("category_id")))):
             raise FovealError("Its category_id is not among the file's categories.")
         mask = segmentation_mask(annotation.get("segmentation") or self._box(annotation.get("bbox")), shape)
-        if is_blank(mask, shape):
+        if not mask_area(mask, shape):
             raise FovealError("Its mask covers no pixel.")
+        score = self._score(annotation.get("score"))
         self.boxes += not annotation.get("segmentation")
-        score, is_crowd = annotation.get("score"), as_text(annotation.get("iscrowd")).lower() in ("1", "true")
-        return Shape(label, mask, score if isinstance(score, int | float) and isfinite(score) else None, is_crowd)
+        is_crowd = as_text(annotation.get("iscrowd")).lower() in ("1", "true")
+        return Shape(label, mask, score, is_crowd)
+
+    @staticmethod
+    def _score(cell: Any) -> float | None:
+        try:
+            return score if isfinite(score := parse_number(cell, ".")) else None
+        except (ValueError, OverflowError) as error:
+            raise FovealError("Its score is not a number.") from error
 
     @staticmethod
     def _box(box: Any) -> list[list[float]]:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError
@@ -14,10 +13,11 @@ from foveal.datasets.archive.parts import (
     FORMAT_VERSION,
     MANIFEST,
     Keys,
-    digests,
-    dump_parts,
+    dump_pages,
     image_files,
+    place_of,
 )
+from foveal.datasets.files import content_hash
 from foveal.datasets.importing.catalogue import Catalogue
 from foveal.datasets.importing.records import RECORD_HANDLERS, Contents, Destination, ImageRecord, Store
 from foveal.datasets.reading.sources import Source
@@ -27,7 +27,8 @@ from foveal.platform.errors import FovealError
 
 @dataclass(frozen=True)
 class Archive:
-    parts: Mapping[str, Any]
+    pages: Mapping[str, bytes]
+    """In the order in which they load. Parsed all at once, they would take several times the memory."""
     hashes: Mapping[str, str]
 
 
@@ -41,41 +42,42 @@ def claim(source: Source, contents: Contents) -> None:
     contents.layouts.append("Foveal dataset")
     contents.all_or_nothing = True
 
-    def read(name: str) -> Any:
+    def read(name: str) -> bytes:
         if root + name not in source:
             raise FovealError(f"The dataset's {name} is missing.")
-        return read_json(name, source.read(root + name))
+        return source.read(root + name)
 
-    def read_parts(*names: str) -> Archive:
-        parts = {name: read(f"{name}.json") for name in names}
-        if changed := [name for name, digest in digests(parts).items() if digest != hashes[name]]:
-            raise FovealError(f"{changed[0]}.json was changed after the dataset was exported.")
-        return Archive(parts, hashes)
+    def read_page(name: str) -> bytes:
+        if content_hash(content := read(f"{name}.json")) != hashes[name]:
+            raise FovealError(f"{name}.json was changed after the dataset was exported.")
+        return content
 
     with _well_formed(MANIFEST):
-        manifest = read(MANIFEST)
+        manifest = read_json(MANIFEST, read(MANIFEST))
         hashes = dict(manifest["parts"])
-        if manifest["version"] > FORMAT_VERSION or hashes.keys() - ARCHIVE_PARTS.keys():
+        if manifest["version"] > FORMAT_VERSION or any(place_of(name)[0] not in ARCHIVE_PARTS for name in hashes):
             raise FovealError("This dataset was exported by a newer Foveal. Upgrade this one to import it.")
-        for image in read_parts("images").parts["images"]["images"]:
+        pages = [name for part in ARCHIVE_PARTS for name in sorted(hashes, key=place_of) if place_of(name)[0] == part]
+        for image in read_json("images.json", read_page("images"))["images"]:
             file, *depth_files = (root + name for name in image_files(image))
             about = {name: image[name] for name in ("path", "scene", "group", "frame", "split")}
             contents.add_image(ImageRecord(file, depth_files=depth_files, **about))
     contents.claim(manifests[0], *(f"{root}{name}.json" for name in hashes))
-    contents.readers.append(lambda catalogue: [read_parts(*hashes)])
+    contents.readers.append(lambda catalogue: [Archive({name: read_page(name) for name in pages}, hashes)])
 
 
 def plan_archive(archive: Archive, catalogue: Catalogue) -> Store:
     def store(to: Destination) -> Mapping[str, int]:
         if not to.is_new:
             # Its objects' history and its ground truth only make sense together, so it is never merged.
-            if not archive.hashes.items() <= digests(dump_parts(to.dataset)).items():
+            stored = {name: content_hash(content) for name, content in dump_pages(to.dataset)}
+            if not archive.hashes.items() <= stored.items():
                 raise FovealError(f"This is a whole dataset, and {to.dataset} is a different one. Give it a new name.")
             return {}
         keys, counts = Keys(to.image_ids), Counter[str]()
-        for name in filter(archive.parts.__contains__, ARCHIVE_PARTS):
-            with _well_formed(f"{name}.json"):
-                counts.update(ARCHIVE_PARTS[name].load(archive.parts[name], to.dataset, keys))
+        for name, content in archive.pages.items():
+            with _well_formed(file := f"{name}.json"):
+                counts.update(ARCHIVE_PARTS[place_of(name)[0]].load(read_json(file, content), to.dataset, keys))
         return counts
 
     return store

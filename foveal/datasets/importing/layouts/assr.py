@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from foveal.datasets.files import content_hash
 from foveal.datasets.importing.catalogue import Catalogue, and_more
 from foveal.datasets.importing.records import Contents, ObjectFile, OrderFile
 from foveal.datasets.names import normal_name
@@ -67,8 +66,7 @@ def _read(
     if shapes:
         yield ObjectFile("ASSR", shapes)
     if orders:
-        spelled = (f"{path}\n{' '.join(shape.mask for shape in order)}" for path, order in sorted(orders.items()))
-        yield OrderFile("ASSR", content_hash("\n".join(spelled).encode()), orders)
+        yield OrderFile("ASSR", orders)
 
 
 def _entries(name: str, source: Source) -> dict[str, list[Any]]:

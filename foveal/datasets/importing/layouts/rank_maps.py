@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from foveal.datasets.files import content_hash
 from foveal.datasets.importing.catalogue import Catalogue
 from foveal.datasets.importing.records import Contents, ObjectFile, OrderFile
 from foveal.datasets.names import split_extension
@@ -44,9 +43,8 @@ def _read(source: Source, images: Mapping[str, str], catalogue: Catalogue) -> It
             left_out[str(error)].append(file)
     catalogue.leave_out(left_out)
     if orders:
-        spelled = (f"{path}\n{' '.join(shape.mask for shape in order)}" for path, order in sorted(orders.items()))
         yield ObjectFile(NAME, orders)
-        yield OrderFile(NAME, content_hash("\n".join(spelled).encode()), orders)
+        yield OrderFile(NAME, orders)
 
 
 def _ordered(content: bytes, shape: tuple[int, int]) -> list[Shape]:

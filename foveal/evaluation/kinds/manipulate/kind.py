@@ -6,6 +6,8 @@ from django.db.models import QuerySet
 
 from foveal.datasets.models import Dataset, Image
 from foveal.evaluation import truth
+from foveal.evaluation.columns import by_label
+from foveal.evaluation.comparisons import against_the_best
 from foveal.evaluation.declarations import Parameter
 from foveal.evaluation.fields import listed
 from foveal.evaluation.kind import Files, Outcome, Query, RunKind
@@ -20,7 +22,6 @@ from foveal.evaluation.maps.predictions import read_predictions
 from foveal.evaluation.models import Configuration, Result, Run, RunImage
 from foveal.evaluation.neural import ModelParameter, roles_of_methods, with_models
 from foveal.evaluation.stages import FreezeTruth, ScoreImages, Summarise
-from foveal.evaluation.summaries import rows_of, scored_images, summarise_rows
 from foveal.platform.errors import FovealError
 from foveal.vision.models import inpainting, perceptual
 from foveal.workers.stages import Stage
@@ -111,11 +112,13 @@ class Manipulate(RunKind):
 
     def extend_summary(self, run: Run, summary: Mapping[str, Any]) -> Mapping[str, Any]:
         """Removing and adding have different truths, so methods are compared only within a task."""
-        images, configurations = scored_images(run), list(run.configurations.all())
+        columns = by_label(configurations := list(run.configurations.all()))
         comparisons: defaultdict[str, list[Any]] = defaultdict(list)
         for task in ("inpainting", "blending"):
-            rows = {each.label: rows_of(each, images) for each in configurations if task_of(each.method) == task}
-            for key, pairs in summarise_rows(self, images, rows, ())["comparisons"].items():
+            rivals = {
+                each.label: summary["estimates"][each.label] for each in configurations if task_of(each.method) == task
+            }
+            for key, pairs in against_the_best(self.tabled_metrics(), rivals, columns, columns.bootstrap).items():
                 comparisons[key] += pairs
         first = configurations[0]
         missing = first.results.filter(detail__has_key="missing").count()

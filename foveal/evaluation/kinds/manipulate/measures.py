@@ -10,8 +10,8 @@ from foveal.evaluation.kinds.manipulate.pairs import Pair
 from foveal.evaluation.neural import run_model
 from foveal.metrics.fidelity import SSIM_WINDOW
 from foveal.vision.arrays import Pixels
-from foveal.vision.editing import window_of
 from foveal.vision.models import perceptual
+from foveal.vision.windows import window_of
 
 METRICS = {
     metric.key: metric

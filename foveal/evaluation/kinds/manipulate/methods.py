@@ -16,7 +16,7 @@ from foveal.evaluation.kind import image_rng
 from foveal.evaluation.kinds.manipulate.pairs import Pair
 from foveal.evaluation.kinds.reconstruct.parameters import GUIDANCE, SIDE, STEPS
 from foveal.evaluation.kinds.reconstruct.sender import timed
-from foveal.evaluation.maps.uploads import _part as uploaded_part
+from foveal.evaluation.maps.uploads import uploaded_part
 from foveal.evaluation.neural import ModelParameter, run_model
 from foveal.platform.errors import FovealError
 from foveal.vision import Grid, editing, sara

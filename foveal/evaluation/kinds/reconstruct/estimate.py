@@ -56,11 +56,8 @@ def _diffusion_seconds(launch: Mapping[str, Any]) -> tuple[float, str]:
     runs = Run.objects.filter(
         dataset__project=launch["dataset"].project_id, kind=launch["kind"].name, job__state="done"
     )
-    if (
-        last := runs.filter(versions__has_key="inpainting_model", parameters__inpainting_model=model)
-        .order_by("pk")
-        .last()
-    ):
+    diffused = runs.filter(versions__has_key="inpainting_model", configurations__parameters__inpainting_model=model)
+    if last := diffused.order_by("pk").last():
         labels = last.configurations.filter(method__in=PATCH_METHODS).values_list("label", flat=True)
         seconds = mean(last.summary["estimates"][label]["decode_seconds"]["value"] for label in labels)
         return seconds / _diffusion_work(last.parameters), f"Diffusion is taken to be as quick as in run {last.pk}."

@@ -11,15 +11,15 @@ from django.db.models import Exists, OuterRef, QuerySet
 from foveal.annotations.ranks.models import GroundTruth
 from foveal.annotations.ranks.models.ground_truth import GroundTruthImage, RankKind
 from foveal.datasets.models import Dataset, Image, ImageObject, ObjectSet
+from foveal.datasets.queries import on_images
 from foveal.datasets.reading.text import normal_label
 from foveal.evaluation.declarations import Choices, Parameter
-from foveal.evaluation.kinds.roi_rank.regions import finished_rankings, top_ranked_masks
+from foveal.evaluation.kinds.roi_rank.regions import finished_rankings, rests_on_simulation, top_ranked_masks
 from foveal.evaluation.models import Configuration, Run, RunImage
 from foveal.evaluation.truth import object_pin, pin_objects
 from foveal.platform.errors import FovealError
 from foveal.vision.arrays import Mask
-from foveal.vision.candidates import union
-from foveal.vision.masks import decode_mask
+from foveal.vision.masks import decode_mask, merge_masks
 
 
 def _sources(dataset: Dataset) -> Choices:
@@ -64,6 +64,7 @@ def with_regions(images: QuerySet[Image], parameters: Mapping[str, Any]) -> Quer
 def pin_regions(run: Run) -> None:
     source, _, name = run.parameters["roi"].partition(":")
     if source == "run":
+        run.simulated = rests_on_simulation(_ranking(name))
         return
     pin_objects(run)
     if source == "truth":
@@ -79,7 +80,7 @@ def regions(run: Run, image_ids: Sequence[int]) -> dict[int, str]:
     if source == "run":
         return top_ranked_masks(_ranking(name), image_ids)
     pin, objects = run.pinned["objects"], defaultdict(list)
-    for each in ObjectSet(pk=pin["set"]).at(pin["version"]).filter(image__in=image_ids).select_related("image"):
+    for each in on_images(ObjectSet(pk=pin["set"]).at(pin["version"]), image_ids).select_related("image"):
         objects[each.image_id].append(each)
     if source == "truth":
         answers = dict(_truth(run, name).entries.filter(image__in=image_ids).values_list("image", "answer"))
@@ -89,7 +90,7 @@ def regions(run: Run, image_ids: Sequence[int]) -> dict[int, str]:
     else:
         picked = {image_id: [max(found, key=lambda each: each.area)] for image_id, found in objects.items()}
     return {
-        image_id: union([each.mask for each in found], found[0].image.shape)
+        image_id: merge_masks([each.mask for each in found], found[0].image.shape)
         for image_id, found in picked.items()
         if found
     }

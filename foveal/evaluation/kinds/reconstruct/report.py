@@ -6,14 +6,11 @@ from urllib.parse import urlencode
 
 from django import forms
 
-from foveal.datasets.grouping import independent_groups
 from foveal.evaluation.fields import listed
 from foveal.evaluation.kind import Query
 from foveal.evaluation.kinds.reconstruct.measures import FIDELITIES, METRICS
 from foveal.evaluation.kinds.reconstruct.study import at_budget, paired_tests
 from foveal.evaluation.models import Run
-from foveal.evaluation.summaries import rows_of, scored_images
-from foveal.metrics.statistics import GroupBootstrap
 
 
 class Controls(forms.Form):
@@ -72,9 +69,7 @@ class Report:
     def paired(self) -> list[dict[str, Any]]:
         if [self.one, self.other] == self.analysis["leaders"]:
             return list(self.analysis["paired"])
-        images = scored_images(self.run)
-        rows = {method: rows_of(self.shown[method], images) for method in (self.one, self.other)}
-        return paired_tests(self.one, self.other, rows, GroupBootstrap(independent_groups(images)))
+        return paired_tests(self.one, self.other, self.shown)
 
     def link_seconds(self, method: str) -> float:
         return float(self.delay + 8 * self.means[method]["bytes"] / self.rate) / 1000

@@ -3,22 +3,20 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from math import nan
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from foveal.datasets.grouping import independent_groups
-from foveal.evaluation.comparisons import Rows, compare, defined
+from foveal.evaluation.columns import StoredColumns, by_label, columns_of
+from foveal.evaluation.comparisons import compare, defined
 from foveal.evaluation.fields import listed
 from foveal.evaluation.kinds.reconstruct.measures import FIDELITIES, METRICS
 from foveal.evaluation.kinds.reconstruct.methods import PATCH_METHODS
 from foveal.evaluation.models import Configuration, Run
-from foveal.evaluation.summaries import rows_of, scored_images
 from foveal.metrics.standings import losses_to_best, performance_profiles, sample_sd, standings
-from foveal.metrics.statistics import GroupBootstrap
 from foveal.vision.arrays import Array
+from foveal.workers.cache import Arrays
 
 ROI_STRATA = {"Under 5%": 0.0, "5% to 20%": 0.05, "20% or more": 0.2}
 PAIRED = (*FIDELITIES, "roi_psnr", "bytes")
@@ -34,11 +32,13 @@ def at_budget(run: Run, configurations: Sequence[Configuration], budget: float) 
 
 def study(run: Run) -> list[dict[str, Any]]:
     """For each budget in the run's order, and each measure of fidelity that has values."""
-    images, configurations = scored_images(run), list(run.configurations.all())
-    bootstrap, budgets = GroupBootstrap(independent_groups(images)), []
+    configurations, budgets = list(run.configurations.all()), []
+    columns = by_label(configurations)
     for budget in listed(run.parameters["budget"]):
-        rows = {each.label: rows_of(each, images) for each in configurations if each.parameters["budget"] == budget}
-        main = {method: rows[each.label] for method, each in at_budget(run, configurations, budget).items()}
+        labels = (each.label for each in configurations if each.parameters["budget"] == budget)
+        rows = {label: columns(label, METRICS.values()) for label in labels}
+        shown = at_budget(run, configurations, budget)
+        main = {method: rows[each.label] for method, each in shown.items()}
         seeded = defaultdict(list)
         for each in configurations:
             if each.label in rows and "seed" in each.parameters:
@@ -46,17 +46,18 @@ def study(run: Run) -> list[dict[str, Any]]:
         analyses = {key: analysis for key in FIDELITIES if (analysis := _analyse(key, main, seeded))}
         for analysis in analyses.values():  # The dashboard opens on this pair, and so need read no result.
             one, other = analysis["leaders"]
-            analysis["paired"] = paired_tests(one, other, main, bootstrap)
+            analysis["paired"] = paired_tests(one, other, shown)
         budgets.append(analyses)
     return budgets
 
 
-def paired_tests(one: str, other: str, rows: Mapping[str, Rows], bootstrap: GroupBootstrap) -> list[dict[str, Any]]:
-    tests = ({"metric": key, **compare(METRICS[key], rows, [(one, other)], bootstrap)[0]} for key in PAIRED)
-    return [test for test in tests if test["images"]]
+def paired_tests(one: str, other: str, by_method: Mapping[str, Configuration]) -> list[dict[str, Any]]:
+    columns = StoredColumns(by_method)
+    tests = compare({METRICS[key]: [other, one] for key in PAIRED}, columns, columns.bootstrap)
+    return [{"metric": key, **test} for key, (test,) in tests.items() if test["images"]]
 
 
-def _analyse(key: str, main: Mapping[str, Rows], seeded: Mapping[str, Sequence[Rows]]) -> dict[str, Any]:
+def _analyse(key: str, main: Mapping[str, Arrays], seeded: Mapping[str, Sequence[Arrays]]) -> dict[str, Any]:
     """On the images where every method has a value."""
     scores = _matrix(key, list(main.values()))
     kept = ~np.isnan(scores).any(axis=1)
@@ -84,8 +85,8 @@ def _analyse(key: str, main: Mapping[str, Rows], seeded: Mapping[str, Sequence[R
     }
 
 
-def _matrix(key: str, configurations: Sequence[Rows]) -> Array:
-    return np.array([[row.get(key, nan) for row in rows] for rows in configurations]).T
+def _matrix(key: str, configurations: Sequence[Arrays]) -> Array:
+    return np.array([columns_of(METRICS[key], arrays)[0] for arrays in configurations]).T
 
 
 def _distribution(method: str, values: Array, strata: Sequence[Array]) -> dict[str, Any]:

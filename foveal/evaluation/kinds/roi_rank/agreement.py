@@ -1,48 +1,41 @@
 """How one configuration's ranks agree with the true ones, image by image."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import permutations
 from math import isfinite
+from typing import Any
 
 import numpy as np
 
 from foveal.evaluation.declarations import Metric
 from foveal.evaluation.kinds.roi_rank.measures import COUNTS, count_columns
-from foveal.evaluation.kinds.roi_rank.methods import CEILING, Detail
-from foveal.evaluation.kinds.roi_rank.sheet import Truth
+from foveal.evaluation.kinds.roi_rank.methods import CEILING
+from foveal.evaluation.kinds.roi_rank.sheet import Ranking, Truths
 from foveal.evaluation.models import Configuration
-from foveal.metrics.ranks import transition_tables
 from foveal.vision.arrays import Array
 
 
 class Agreement:
-    def __init__(self, configuration: Configuration, details: Sequence[Detail], truths: Sequence[Truth]) -> None:
-        self.configuration, self.details = configuration, details
+    def __init__(self, configuration: Configuration, ranking: Ranking, truths: Truths) -> None:
+        self.configuration, self.ranking = configuration, ranking
+        self.estimates: dict[tuple[float, ...], dict[str, Any]] = {}
+        """By the weights and β that were last asked for."""
         if configuration.method == CEILING:
-            sides = [list(permutations(truth.get("answers", ()), 2)) for truth in truths]
+            self.tables, self.defined = truths.between_annotators, truths.has_annotators
         else:
-            sides = [
-                [(truth["ranks"], detail["ranks"])] if truth and "ranks" in detail else []
-                for truth, detail in zip(truths, details, strict=True)
-            ]
-        sizes, flat = np.array([len(each) for each in sides]), [pair for each in sides for pair in each]
-        self.defined = sizes > 0
-        self.tables = np.zeros((len(truths), 5, 5), int)
-        tables = transition_tables([true for true, _ in flat], [predicted for _, predicted in flat])
-        self.tables[self.defined] = np.add.reduceat(tables, (sizes.cumsum() - sizes)[self.defined])
+            self.tables = truths.agreed.transitions(ranking.ranks).astype(np.int32)
+            self.defined = truths.agreed.defined & ranking.ranks.defined
 
     @cached_property
     def columns(self) -> Array:
+        """A row for each of `COUNTS`."""
         return np.where(self.defined, count_columns(self.tables), np.nan)
 
     def per_image(self, metric: Metric) -> Array:
         return metric.pool(*self.columns)
 
-    def counts(self) -> list[dict[str, float]]:
-        return [dict(zip(COUNTS, row, strict=True)) for row in self.columns.T.tolist()]
-
-    def values(self, metrics: Mapping[str, Metric]) -> list[dict[str, float]]:
+    def values(self, metrics: Mapping[str, Metric]) -> Iterator[dict[str, float]]:
         """Each image's counts and figures, as its result stores them."""
-        keys, rows = [*metrics, *COUNTS], np.vstack([*map(self.per_image, metrics.values()), self.columns]).T
-        return [{key: value for key, value in zip(keys, row, strict=True) if isfinite(value)} for row in rows.tolist()]
+        keys = [*metrics, *COUNTS]
+        for row in np.vstack([*map(self.per_image, metrics.values()), self.columns]).T:
+            yield {key: value for key, value in zip(keys, row.tolist(), strict=True) if isfinite(value)}

@@ -7,11 +7,11 @@ from typing import Any, TypedDict
 
 from foveal.datasets.files import read_pixels
 from foveal.datasets.models import Image, ImageObject, ObjectSet
+from foveal.datasets.queries import on_images
 from foveal.evaluation.models import Run, RunImage
 from foveal.vision.arrays import Mask, Pixels
-from foveal.vision.candidates import union
 from foveal.vision.labels import exchange_label
-from foveal.vision.masks import decode_mask, measure_mask
+from foveal.vision.masks import decode_mask, measure_mask, merge_masks
 
 
 class Candidate(TypedDict):
@@ -24,14 +24,14 @@ class Candidate(TypedDict):
 def find_candidates(run: Run, image_ids: Sequence[int]) -> dict[int, list[Candidate]]:
     groups: defaultdict[tuple[int, str, int], list[ImageObject]] = defaultdict(list)
     if pin := run.pinned.get("objects"):
-        for each in ObjectSet(pk=pin["set"]).at(pin["version"]).filter(image__in=image_ids, area__gt=0):
+        for each in on_images(ObjectSet(pk=pin["set"]).at(pin["version"]), image_ids).filter(area__gt=0):
             instance = 0 if run.parameters["merge_labels"] else each.pk
             groups[each.image_id, exchange_label(each.label), instance].append(each)
     images = Image.objects.only("width", "height").in_bulk(image_ids)
     candidates: dict[int, list[Candidate]] = {image_id: [] for image_id in image_ids}
     for (image_id, label, _), objects in sorted(groups.items()):
         height, width = shape = images[image_id].shape
-        area, _box = measure_mask(union([each.mask for each in objects], shape), shape)
+        area, _box = measure_mask(merge_masks([each.mask for each in objects], shape), shape)
         candidates[image_id].append(
             Candidate(label=label, objects=[each.pk for each in objects], share=area / (width * height))
         )
@@ -58,7 +58,7 @@ class Case:
     def encoded_masks(self) -> list[str]:
         ids = [pk for candidate in self.candidates for pk in candidate["objects"]]
         masks = dict(ImageObject.objects.filter(pk__in=ids).values_list("pk", "mask"))
-        return [union([masks[pk] for pk in each["objects"]], self.image.shape) for each in self.candidates]
+        return [merge_masks([masks[pk] for pk in each["objects"]], self.image.shape) for each in self.candidates]
 
     def mask(self, index: int) -> Mask:
         return decode_mask(self.encoded_masks[index], self.image.shape)

@@ -70,10 +70,10 @@ def transition_chart(trial: Trial, agreement: Agreement, link: Link) -> Chart:
 
 def threshold_chart(trial: Trial, configuration: Configuration, link: Link) -> Chart | None:
     """Each threshold is moved between its neighbours, while the other two stay."""
-    ranker = trial.ranker(configuration)
+    ranker = trial.changed_ranker(configuration) or trial.ranker(configuration)
     if not len(ranker.scores) or not len(ranker.pairs.true):
         return None
-    held, traces = np.median(ranker.thresholds[np.unique(ranker.images)], axis=0), []
+    held, traces = np.median(ranker.thresholds[ranker.stored.has_scores], axis=0), []
     for index in range(3):
         triples = np.tile(held, (len(ranker.grid) + 1, 1))
         triples[:, index] = np.sort([*ranker.grid, held[index]])
@@ -98,7 +98,8 @@ def beta_chart(trial: Trial, configuration: Configuration, link: Link) -> Chart 
     if configuration.method != "clip" or not len((present := trial.ranker(configuration)).pairs.true):
         return None
     betas = sorted({*BETAS, present.parameters["beta"]})
-    counts = [Counts.of(trial.ranker(configuration, beta=beta).table()) for beta in betas]
+    rankings = (trial.ranker(configuration, beta=beta).ranking() for beta in betas)
+    counts = [Counts.of(trial.truths.agreed.transitions(each.ranks).sum(0)) for each in rankings]
     links = [link(beta=beta) + "#sweeps" for beta in betas]
     sizes = [12 if beta == present.parameters["beta"] else 5 for beta in betas]
     traces = [

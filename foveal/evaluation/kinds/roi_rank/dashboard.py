@@ -14,7 +14,7 @@ from foveal.evaluation.kind import Query, RunKind
 from foveal.evaluation.kinds.roi_rank import charts
 from foveal.evaluation.kinds.roi_rank.agreement import Agreement
 from foveal.evaluation.kinds.roi_rank.gallery import gallery
-from foveal.evaluation.kinds.roi_rank.methods import CEILING, Detail
+from foveal.evaluation.kinds.roi_rank.methods import CEILING
 from foveal.evaluation.kinds.roi_rank.trial import Trial, TrialForm
 from foveal.evaluation.leaderboard import Leaderboard, leaderboard
 from foveal.evaluation.models import Configuration, Run
@@ -22,6 +22,7 @@ from foveal.metrics.ranks import RANKS
 from foveal.platform.charts import Chart
 from foveal.platform.forms import errors_shown_on
 
+SHOWN_OF_TRIAL = ("configurations", "differs", "f_beta", "has_truth", "overrides")
 SOURCES = {
     "own": "your own",
     "published": "published",
@@ -51,7 +52,8 @@ def dashboard_context(run: Run, kind: RunKind, query: Query) -> dict[str, Any]:
     context = {
         "run": trial.run,
         "kind": trial.kind,
-        "trial": trial,
+        # A template's context lingers until it is collected, and the trial's arrays would with it.
+        "trial": {name: getattr(trial, name) for name in SHOWN_OF_TRIAL},
         "form": form,
         "configuration": chosen,
         "metric": metric,
@@ -73,7 +75,7 @@ def overview_of(trial: Trial, swept: Sequence[Configuration], query: Query) -> d
         return [asdict(chart) for chart in drawn if chart]
 
     return {
-        "methods": [_about(each) for each in agreements if each.configuration.method != CEILING],
+        "methods": [_about(trial, each) for each in agreements if each.configuration.method != CEILING],
         "heatmaps": [asdict(charts.transition_chart(trial, each, link)) for each in scored],
         "sweeps": {each.label: sweeps(each) for each in swept if scored},
     }
@@ -110,15 +112,14 @@ def _board(trial: Trial) -> Leaderboard:
     return board
 
 
-def _about(agreement: Agreement) -> dict[str, Any]:
+def _about(trial: Trial, agreement: Agreement) -> dict[str, Any]:
     """How a method's ranks came about, and how they are spread."""
-    details: Sequence[Detail] = agreement.details
-    spread = Counter(rank for detail in details for rank in detail.get("ranks", {}).values())
-    scored = [detail for detail in details if "thresholds" in detail]
+    ranks, thresholds, source = agreement.ranking
+    notes = trial.sheet.scored(agreement.configuration).notes
     return {
         "label": agreement.configuration.label,
-        "spread": [spread[rank] for rank in RANKS],
-        "thresholds": np.median([detail["thresholds"] for detail in scored], axis=0).tolist() if scored else [],
-        "source": SOURCES[scored[0]["source"]] if scored else "",
-        "notes": Counter(detail["note"] for detail in details if "note" in detail).most_common(),
+        "spread": np.bincount(ranks.ranks, minlength=5)[1:].tolist(),
+        "thresholds": thresholds,
+        "source": SOURCES.get(source, ""),
+        "notes": Counter(notes[notes != ""].tolist()).most_common(),
     }

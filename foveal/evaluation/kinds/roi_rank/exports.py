@@ -26,8 +26,8 @@ TERMS = {"Cosine": "cosine", "Mean heat": "mean_heat", "Share with heat": "nonze
 def label_maps(trial: Trial, configuration: Configuration) -> dict[str, LabelRanks]:
     """The exchange format. An image on which the method is undefined is absent."""
     names = ImageNames(trial.stored.dataset.images.values_list("path", flat=True))
-    rows = zip(trial.sheet.images, trial.details(configuration), strict=True)
-    return {names.shortest(image.path): detail["ranks"] for image, detail in rows if "ranks" in detail}
+    details = ((row.image.path, row.details[configuration.label]) for row in trial.rows([configuration]))
+    return {names.shortest(path): detail["ranks"] for path, detail in details if "ranks" in detail}
 
 
 def exchange_file(trial: Trial, configuration: Configuration) -> list[bytes]:
@@ -43,8 +43,8 @@ def ranks_table(trial: Trial, configuration: Configuration) -> Table:
 def candidates_table(trial: Trial) -> Table:
     def rows() -> Iterator[tuple[object, ...]]:
         for each in _rankers(trial):
-            images = zip(trial.sheet.images, trial.sheet.candidates, trial.details(each), trial.truths, strict=True)
-            for image, candidates, detail, truth in images:
+            for row in trial.rows([each]):
+                image, candidates, detail, truth = row.image, row.candidates, row.details[each.label], row.truth
                 blank, terms = [None] * len(candidates), dict(detail.get("terms", ()))
                 ranks = candidate_ranks(candidates, detail) if "ranks" in detail else blank
                 columns = [detail.get("final_scores", blank), *(terms.get(name, blank) for name in TERMS)]

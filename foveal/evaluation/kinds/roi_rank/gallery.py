@@ -1,21 +1,18 @@
-"""The dashboard's images, worst first."""
+"""The images of a ranking run that its dashboard asks for."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.core.paginator import Paginator
 
 from foveal.datasets.models import Image
 from foveal.evaluation.declarations import Metric
+from foveal.evaluation.gallery import worst_first
 from foveal.evaluation.kind import Query
 from foveal.evaluation.kinds.roi_rank.candidates import candidate_ranks
 from foveal.evaluation.kinds.roi_rank.trial import Trial
-from foveal.evaluation.leaderboard import worst_first
 from foveal.evaluation.models import Configuration
-
-PAGE_SIZE = 12
-FILTERS = ("true", "predicted", "note")
+from foveal.vision.arrays import Mask
 
 
 @dataclass(frozen=True)
@@ -28,36 +25,30 @@ class Card:
 
 
 def gallery(trial: Trial, configuration: Configuration, metric: Metric, query: Query) -> Any:
-    if trial.differs or any(query.get(name) for name in FILTERS):
-        image_ids: Any = _filtered(trial, configuration, metric, query)
-    else:
-        image_ids = worst_first(configuration, metric).values_list("image", flat=True)
-    page = Paginator(image_ids, PAGE_SIZE).get_page(query.get("page"))
-    shown = trial.narrowed(list(page))
-    agreement, index_of = shown.agreements[configuration.label], shown.sheet.indices
-    values = agreement.per_image(metric)
+    values = trial.agreement(configuration).per_image(metric)
+    page = worst_first(values, np.flatnonzero(_asked_for(trial, configuration, query)), metric, query)
+    rows = trial.rows([configuration], trial.sheet.image_ids[page.object_list].tolist())
     page.object_list = [
         Card(
-            image=shown.sheet.images[index],
-            value=None if np.isnan(values[index]) else values[index],
-            layer="".join(map(str, candidate_ranks(shown.sheet.candidates[index], agreement.details[index]))),
-            note=agreement.details[index].get("note", ""),
+            image=row.image,
+            value=None if np.isnan(value) else value,
+            layer="".join(map(str, candidate_ranks(row.candidates, row.details[configuration.label]))),
+            note=row.details[configuration.label].get("note", ""),
         )
-        for index in (index_of[image_id] for image_id in page)
+        for row, value in zip(rows, values[page.object_list].tolist(), strict=True)
     ]
     return page
 
 
-def _filtered(trial: Trial, configuration: Configuration, metric: Metric, query: Query) -> list[int]:
-    """Only the images with the note, and with a pair of the ranks, that were asked for."""
-    agreement = trial.agreements[configuration.label]
-    values, cells = agreement.per_image(metric), [_rank_or_any(query.get(side, "")) for side in ("true", "predicted")]
-    order = np.argsort(-values if metric.better == "lower" else values, kind="stable")
+def _asked_for(trial: Trial, configuration: Configuration, query: Query) -> Mask:
+    """The images with the note, and with a pair of the ranks, that the query names."""
+    tables = trial.agreement(configuration).tables
+    wanted, cells = np.ones(len(tables), bool), [_rank_or_any(query.get(side, "")) for side in ("true", "predicted")]
     if cells != [slice(None)] * 2:
-        order = order[agreement.tables[order, cells[0], cells[1]].sum((1, 2)) > 0]
+        wanted &= tables[:, cells[0], cells[1]].any((1, 2))
     if note := query.get("note"):
-        order = order[[agreement.details[index].get("note") == note for index in order]]
-    return [trial.sheet.images[index].pk for index in order.tolist()]
+        wanted &= trial.sheet.scored(configuration).notes == note
+    return wanted
 
 
 def _rank_or_any(text: str) -> slice:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from foveal.evaluation.comparisons import defined
 from foveal.evaluation.kind import Query, RunKind
-from foveal.evaluation.kinds.roi_rank.agreement import Agreement
 from foveal.evaluation.kinds.roi_rank.candidates import candidate_ranks
 from foveal.evaluation.kinds.roi_rank.dashboard import checked_trial
 from foveal.evaluation.kinds.roi_rank.methods import CEILING
@@ -32,10 +32,9 @@ class View:
 
 
 def image_context(entry: RunImage, configuration: Configuration, kind: RunKind, query: Query) -> dict[str, Any]:
-    trial = checked_trial(entry.run, kind, query)[1].narrowed([entry.image_id])
-    index = trial.sheet.indices[entry.image_id]
-    candidates, truth = trial.sheet.candidates[index], trial.truths[index]
-    details = {each.label: trial.details(each)[index] for each in trial.configurations if each.method != CEILING}
+    _, trial = checked_trial(entry.run, kind, query)
+    [row] = trial.rows([each for each in trial.configurations if each.method != CEILING], [entry.image_id])
+    candidates, truth, details = row.candidates, row.truth, row.details
     detail = details.get(configuration.label, {})
     ranks, scores = candidate_ranks(candidates, detail), detail.get("final_scores", [None] * len(candidates))
     views = [
@@ -49,7 +48,8 @@ def image_context(entry: RunImage, configuration: Configuration, kind: RunKind, 
         )
         for number, each in enumerate(candidates)
     ]
-    values = Agreement(configuration, [detail], [truth]).values(trial.kind.metrics)[0]
+    counts = trial.agreement(configuration).columns[:, [trial.sheet.numbers[entry.image_id]]]
+    values = defined(**{key: trial.kind.metrics[key].pool(*counts).item() for key in kind.leaderboard})
     columns = [truth.get("ranks", {}), *(each.get("ranks", {}) for each in details.values())]
     labels = sorted({label for column in columns for label in column if column[label]})
     labels.sort(key=lambda label: [-column.get(label, 0) for column in columns])
@@ -71,5 +71,5 @@ def image_context(entry: RunImage, configuration: Configuration, kind: RunKind, 
             )
             for label in labels
         ],
-        "figures": [(trial.kind.metrics[key], values.get(key)) for key in kind.leaderboard],
+        "figures": [(trial.kind.metrics[key], value) for key, value in values.items()],
     }

@@ -13,13 +13,15 @@ from foveal.evaluation.kind import Files, Outcome, Query, RunKind
 from foveal.evaluation.kinds.roi_rank import exports, model_methods  # noqa: F401
 from foveal.evaluation.kinds.roi_rank.candidates import Case, find_candidates
 from foveal.evaluation.kinds.roi_rank.dashboard import dashboard_context, overview_of
-from foveal.evaluation.kinds.roi_rank.ground_truth import GROUND_TRUTH, find_truth, pin_truth, true_ranks
+from foveal.evaluation.kinds.roi_rank.ground_truth import GROUND_TRUTH, find_truth, pin_truth, pinned_ranks
 from foveal.evaluation.kinds.roi_rank.image_view import image_context
 from foveal.evaluation.kinds.roi_rank.language_methods import LANGUAGE_METHODS, launch_note, pin_chat, required_chat
 from foveal.evaluation.kinds.roi_rank.measures import METRICS
 from foveal.evaluation.kinds.roi_rank.methods import CEILING, METHODS, UPLOADED
 from foveal.evaluation.kinds.roi_rank.ranking import THRESHOLDS, check_thresholds
+from foveal.evaluation.kinds.roi_rank.sheet import Sheet
 from foveal.evaluation.kinds.roi_rank.stages import RankCandidates, ReadPredictions, ScoreCandidates
+from foveal.evaluation.kinds.roi_rank.taking_over import TakeOverFiles, TakeOverScores
 from foveal.evaluation.kinds.roi_rank.trial import Trial
 from foveal.evaluation.models import Configuration, Result, Run, RunImage
 from foveal.evaluation.neural import ModelParameter, roles_of_methods, with_models
@@ -87,21 +89,18 @@ class RoiRank(RunKind):
         return configurations
 
     def pin(self, run: Run) -> None:
-        if run.configurations.filter(method="clicks").exists():
-            truth.pin_clicks(run)
         truth.pin_objects(run)
         found = find_truth(run.dataset, run.parameters["ground_truth"])
         pin_truth(run, found)
+        if run.configurations.filter(method="clicks").exists():
+            truth.pin_clicks(run)
         if found and found.object_set and not run.parameters["objects"]:
-            objects = found.object_set
-            version = found.object_version or objects.version
-            run.pinned["objects"] = {"set": objects.pk, "name": objects.name, "version": version}
+            run.pinned["objects"] = truth.object_pin(found.object_set, found.object_version or None)
         if run.configurations.filter(method__in=LANGUAGE_METHODS).exists():
             pin_chat(run)
 
     def ground_truth(self, run: Run, image_ids: Sequence[int]) -> Mapping[int, Any]:
-        entries = GroundTruthImage.objects.filter(truth=run.pinned.get("ranks", {}).get("id", 0), image__in=image_ids)
-        people, candidates = true_ranks(entries), find_candidates(run, image_ids)
+        people, candidates = pinned_ranks(run, image_ids), find_candidates(run, image_ids)
         frozen: dict[int, Any] = {pk: {"people": people.get(pk, {}), "candidates": candidates[pk]} for pk in image_ids}
         if "last_click" in run.pinned:
             for pk, rows in truth.pinned_clicks(run, image_ids).items():
@@ -110,6 +109,10 @@ class RoiRank(RunKind):
 
     def stages(self, run: Run) -> Sequence[Stage[Any]]:
         stages: list[Stage[Any]] = [FreezeTruth(run, self)]
+        if "last_click" in run.pinned:
+            stages.append(truth.CountClicks(run))
+        if "scores_from" in run.pinned:
+            stages = [TakeOverFiles(run), TakeOverScores(run, self)]
         configurations = list(run.configurations.all())
         stages += [ReadPredictions(run, each) for each in configurations if each.method == UPLOADED]
         asking = [each for each in configurations if each.method in LANGUAGE_METHODS]
@@ -134,6 +137,7 @@ class RoiRank(RunKind):
 
     def extend_summary(self, run: Run, summary: Mapping[str, Any]) -> Mapping[str, Any]:
         trial = Trial(run, self, {})
+        trial.sheet = Sheet(run, renew=True)
         return {"overview": overview_of(trial, trial.configurations, {})}
 
     def dashboard(self, run: Run, query: Query) -> Mapping[str, Any]:

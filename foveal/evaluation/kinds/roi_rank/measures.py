@@ -68,7 +68,8 @@ def _metric(key: str, title: str, explanation: str, score: Callable[[Counts], Sc
 
 
 def _counts(sums: Sequence[Array]) -> Counts:
-    return Counts(*np.split(np.stack(sums[:-2], axis=-1), 3, axis=-1))
+    """Each rank's counts stay together in memory, which makes the arithmetic several times faster."""
+    return Counts(*np.moveaxis(np.reshape(sums[:-2], (3, len(RANKS), *np.shape(sums[0]))), 1, -1))
 
 
 def _of_rank(counts: Counts, rank: int, beta: float) -> Scores:

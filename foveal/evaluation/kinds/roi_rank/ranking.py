@@ -1,8 +1,6 @@
 """From a method's stored scores to ranks, over a whole run."""
 
-from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from math import isfinite
 from typing import Any
 
@@ -11,8 +9,10 @@ import numpy as np
 from foveal.evaluation.declarations import Parameter
 from foveal.evaluation.kinds.roi_rank.fitting import Pairs, cross_validated
 from foveal.evaluation.kinds.roi_rank.methods import SCALES, Detail, Parameters, Scale
-from foveal.evaluation.kinds.roi_rank.sheet import Sheet, Truth
+from foveal.evaluation.kinds.roi_rank.rows import Row
+from foveal.evaluation.kinds.roi_rank.sheet import Ranking, Sheet, Truths
 from foveal.evaluation.models import Configuration
+from foveal.metrics.flat_ranks import FlatRanks
 from foveal.platform.errors import FovealError
 from foveal.vision import roi_ranks
 from foveal.vision.arrays import Array
@@ -51,22 +51,16 @@ def check_thresholds(parameters: Parameters, *, has_truth: bool) -> None:
 class Ranker:
     """One configuration's candidates, as flat arrays over all the images that have scores."""
 
-    def __init__(
-        self, sheet: Sheet, configuration: Configuration, parameters: Parameters, truths: Sequence[Truth]
-    ) -> None:
+    def __init__(self, sheet: Sheet, configuration: Configuration, parameters: Parameters, truths: Truths) -> None:
         self.sheet, self.method, self.parameters, self.truths = sheet, configuration.method, parameters, truths
-        self.scale, self.details = SCALES.get(self.method, Scale()), sheet.details(configuration)
-        sizes = [len(detail.get("scores", ())) for detail in self.details]
-        self.images = np.repeat(np.arange(len(sizes)), sizes)
-        self.spans = [slice(*ends) for ends in pairwise([0, *np.cumsum(sizes).tolist()])]
-        self.candidates = [each for size, row in zip(sizes, sheet.candidates, strict=True) if size for each in row]
-        self.scores = np.array([score for detail in self.details for score in detail.get("scores", ())], float)
+        self.scale, self.stored = SCALES.get(self.method, Scale()), sheet.scored(configuration)
+        taken = self.stored.has_scores[sheet.candidates.images]
+        self.images, self.items = sheet.candidates.images[taken], sheet.candidates.items[taken]
+        self.scores, self.typical = self.stored.scores, self.stored.typical[self.images]
         if self.method == "clip":
-            shares = np.array([candidate["share"] for candidate in self.candidates])
+            shares = sheet.candidates.shares[taken]
             self.scores = roi_ranks.size_compensated(self.scores, shares, beta=parameters["beta"])
         self.best = roi_ranks.best_candidates(self.scores, self.images, sparse=self.scale.sparse)
-        # An image without a face would drag the percentiles down to 0.
-        self.typical = np.repeat([detail.get("faces") != 0 for detail in self.details], sizes).astype(bool)
 
     @cached_property
     def source(self) -> str:
@@ -75,7 +69,7 @@ class Ranker:
             return "own"
         if self.parameters["thresholds"] != "auto":
             return str(self.parameters["thresholds"])
-        return "published" if any(detail.get("published_model") for detail in self.details) else "run"
+        return "published" if self.stored.by_published_model else "run"
 
     @cached_property
     def thresholds(self) -> Array:
@@ -89,7 +83,7 @@ class Ranker:
             shared = parse_thresholds(self.parameters[f"{self.method}_thresholds"])
         elif self.source == "run":
             shared = self._percentiles(self.scores[self.typical] if self.typical.any() else np.zeros(1))
-        return np.tile(shared, (len(self.spans), 1))
+        return np.tile(shared, (len(self.sheet.image_ids), 1))
 
     @cached_property
     def grid(self) -> Array:
@@ -101,44 +95,49 @@ class Ranker:
     @cached_property
     def pairs(self) -> Pairs:
         """The labels that have a true rank, each with its highest score. That of a promoted one is infinite."""
-        highest: dict[tuple[int, str], float] = {}
-        scores = np.where(self.best, np.inf, self.scores).tolist()
-        for image, candidate, score in zip(self.images.tolist(), self.candidates, scores, strict=True):
-            key = (image, candidate["label"])
-            highest[key] = max(score, highest.get(key, score))
-        true = np.array([self.truths[image].get("ranks", {}).get(label, 0) for image, label in highest], int)
-        images = np.array([image for image, _ in highest], int)
-        return Pairs(images, np.array(list(highest.values())), true).where(true > 0)
+        labels, highest = self._per_label(np.where(self.best, np.inf, self.scores))
+        true = self.truths.agreed.ranks_at(labels)
+        return Pairs(labels.images, highest, true).where(true > 0)
 
-    def table(self) -> Array:
-        """The transitions of all images together."""
-        images, scores, true = self.pairs
-        predicted = roi_ranks.ranks_from_scores(scores, self.thresholds[images], np.isinf(scores))
-        return np.bincount(5 * true + predicted, minlength=25).reshape(5, 5)
+    @cached_property
+    def ranks(self) -> Array:
+        """Of each candidate."""
+        return roi_ranks.ranks_from_scores(self.scores, self.thresholds[self.images], self.best)
 
-    def ranked(self) -> list[Detail]:
-        """The details, with ranks added to those that have scores."""
+    def ranking(self) -> Ranking:
         if not len(self.scores):
-            return self.details
-        ranks = roi_ranks.ranks_from_scores(self.scores, self.thresholds[self.images], self.best).tolist()
-        scores, thresholds = self.scores.tolist(), self.thresholds.tolist()
-        ranked = []
-        for detail, span, own in zip(self.details, self.spans, thresholds, strict=True):
-            if "scores" in detail:
-                by_label: dict[str, int] = {}
-                for candidate, rank in zip(self.candidates[span], ranks[span], strict=True):
-                    by_label[candidate["label"]] = max(rank, by_label.get(candidate["label"], 0))
-                outcome = {"ranks": by_label, "candidate_ranks": ranks[span], "final_scores": scores[span]}
-                detail = detail | outcome | {"thresholds": own, "source": self.source}
-            ranked.append(detail)
-        return ranked
+            return self.stored.ranking
+        labels, highest = self._per_label(self.ranks)
+        defined = self.stored.has_scores | self.stored.ranking.ranks.defined
+        medians = np.median(self.thresholds[self.stored.has_scores], axis=0).tolist()
+        return Ranking(labels._replace(ranks=highest.astype(int), defined=defined), medians, self.source)
+
+    def ranked(self, row: Row, detail: Detail) -> Detail:
+        """The image's detail, with ranks if it has scores."""
+        number = self.sheet.numbers[row.image.pk]
+        if not self.stored.has_scores[number]:
+            return detail
+        span = slice(*self.images.searchsorted([number, number + 1]))
+        ranks, by_label = self.ranks[span].tolist(), dict[str, int]()
+        for candidate, rank in zip(row.candidates, ranks, strict=True):
+            by_label[candidate["label"]] = max(rank, by_label.get(candidate["label"], 0))
+        outcome = {"ranks": by_label, "candidate_ranks": ranks, "final_scores": self.scores[span].tolist()}
+        return detail | outcome | {"thresholds": self.thresholds[number].tolist(), "source": self.source}
+
+    def _per_label(self, values: Array) -> tuple[FlatRanks, Array]:
+        """The labels of the images that have scores, and the highest of each one's candidates' values."""
+        every = self.sheet.candidates.labels
+        highest, taken = np.full(len(every.images), -np.inf), self.stored.has_scores[every.images]
+        np.maximum.at(highest, self.items, values.astype(float))
+        return every._replace(images=every.images[taken], labels=every.labels[taken]), highest[taken]
 
     def _percentiles(self, scores: Array) -> Array:
         return roi_ranks.percentile_thresholds(scores, self.scale.percentiles, sparse=self.scale.sparse)
 
     def _percentiles_per_image(self) -> Array:
         """Images with the same number of candidates are done together."""
-        sizes, thresholds = np.bincount(self.images, minlength=len(self.spans)), np.zeros((len(self.spans), 3))
+        sizes = np.bincount(self.images, minlength=len(self.sheet.image_ids))
+        thresholds = np.zeros((len(sizes), 3))
         for size in np.unique(sizes[sizes > 0]):
             thresholds[sizes == size] = self._percentiles(self.scores[sizes[self.images] == size].reshape(-1, size))
         return thresholds

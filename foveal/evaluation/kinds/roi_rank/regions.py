@@ -16,6 +16,16 @@ def finished_rankings(dataset: Dataset) -> QuerySet[Configuration]:
     return rankings.exclude(method=CEILING).order_by("-run", "pk")
 
 
+def rests_on_simulation(ranking: Configuration) -> bool:
+    """Whether simulated clicks or ranks shaped these ranks. Being scored against them does not."""
+    pinned, parameters = ranking.run.pinned, ranking.parameters
+    own_thresholds = parameters.get(f"{ranking.method}_thresholds")
+    is_fitted = parameters["thresholds"] == "fitted" and own_thresholds == ""
+    return bool(
+        (ranking.method == "clicks" and pinned["clicks"]["simulated"]) or (is_fitted and pinned["ranks"]["simulated"])
+    )
+
+
 def top_ranked_masks(ranking: Configuration, image_ids: Sequence[int]) -> dict[int, str]:
     """By image id, the encoded mask of the candidate with the highest rank, then score, then area.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import orjson
 from django.db.models import QuerySet
 
 from foveal.evaluation.files import open_upload
@@ -9,10 +10,12 @@ from foveal.evaluation.kind import Outcome, RunKind
 from foveal.evaluation.kinds.roi_rank.agreement import Agreement
 from foveal.evaluation.kinds.roi_rank.measures import METRICS
 from foveal.evaluation.kinds.roi_rank.ranking import Ranker
+from foveal.evaluation.kinds.roi_rank.rows import stored_rows
 from foveal.evaluation.kinds.roi_rank.sheet import Sheet
 from foveal.evaluation.models import Configuration, Result, Run, RunImage
 from foveal.evaluation.predictions import Predictions, read_predictions
 from foveal.evaluation.stages import ScoreImages
+from foveal.platform.bulk import insert_rows
 from foveal.platform.errors import FovealError
 from foveal.workers.stages import SingleStage
 
@@ -70,30 +73,33 @@ class ReadPredictions(SingleStage[Predictions]):
         self.run.save(update_fields=["pinned"])
 
 
-class RankCandidates(SingleStage[list[Result]]):
+class RankCandidates(SingleStage[list[tuple[int, int, str, str]]]):
+    """Its output is rows of results, with their JSON as text, which takes a tenth of the memory."""
+
     title = "Ranking"
 
     def __init__(self, run: Run) -> None:
         self.run = run
 
-    def work(self) -> list[Result]:
-        sheet, results = Sheet(self.run.pk), []
-        for configuration in self.run.configurations.all():
-            details = Ranker(sheet, configuration, configuration.parameters, sheet.truths).ranked()
-            values = Agreement(configuration, details, sheet.truths).values(METRICS)
-            results += [
-                Result(configuration=configuration, image_id=image.pk, values=own, detail=detail)
-                for image, own, detail in zip(sheet.images, values, details, strict=True)
-            ]
-        if self.run.job and (failure := self.run.job.failures.first()) and not any(map(_has_ranks, results)):
+    def work(self) -> list[tuple[int, int, str, str]]:
+        sheet, configurations = Sheet(self.run, renew=True), list(self.run.configurations.all())
+        rankers = {each: Ranker(sheet, each, each.parameters, sheet.truths()) for each in configurations}
+        agreements = {each: Agreement(each, ranker.ranking(), sheet.truths()) for each, ranker in rankers.items()}
+        has_ranks = any(len(each.ranking.ranks.images) for each in agreements.values())
+        if self.run.job and (failure := self.run.job.failures.first()) and not has_ranks:
             raise FovealError(f"Every image failed. {failure.subject}: {failure.reason}")
-        return results
+        values = {each: agreement.values(METRICS) for each, agreement in agreements.items()}
+        return [
+            (each.pk, row.image.pk, _text(next(values[each])), _text(ranker.ranked(row, row.details[each.label])))
+            for row in stored_rows(self.run, sheet.image_ids.tolist(), configurations)
+            for each, ranker in rankers.items()
+        ]
 
-    def save(self, output: list[Result]) -> None:
+    def save(self, output: list[tuple[int, int, str, str]]) -> None:
         Result.objects.filter(configuration__run=self.run).delete()
-        Result.objects.bulk_create(output, batch_size=1000)
+        insert_rows(Result, ["configuration_id", "image_id", "values", "detail"], sorted(output))
         self.run.entries.filter(truth__isnull=False).update(scored=True)
 
 
-def _has_ranks(result: Result) -> bool:
-    return bool(result.detail.get("ranks"))
+def _text(value: object) -> str:
+    return orjson.dumps(value).decode()

@@ -1,24 +1,28 @@
 """A finished run seen with other weights, thresholds or ground truth. Nothing stored changes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from copy import copy, deepcopy
 from functools import cached_property
 from typing import Any
 
 from django import forms
 
+from foveal.evaluation.columns import IMAGES
+from foveal.evaluation.declarations import Metric
 from foveal.evaluation.kind import Query, RunKind
 from foveal.evaluation.kinds.roi_rank.agreement import Agreement
-from foveal.evaluation.kinds.roi_rank.ground_truth import find_truth, pin_truth, true_ranks, truth_choices
-from foveal.evaluation.kinds.roi_rank.measures import weighted_metrics
-from foveal.evaluation.kinds.roi_rank.methods import CEILING, Detail
+from foveal.evaluation.kinds.roi_rank.ground_truth import find_truth, pin_truth, truth_choices
+from foveal.evaluation.kinds.roi_rank.measures import COUNTS, weighted_metrics
 from foveal.evaluation.kinds.roi_rank.ranking import Ranker, check_thresholds
-from foveal.evaluation.kinds.roi_rank.sheet import Sheet, Truth, sheet_of
+from foveal.evaluation.kinds.roi_rank.recent import recent_agreements
+from foveal.evaluation.kinds.roi_rank.rows import Row, stored_rows
+from foveal.evaluation.kinds.roi_rank.sheet import Sheet, Truths
 from foveal.evaluation.models import Configuration, Run
-from foveal.evaluation.score_command import parse_weights
-from foveal.evaluation.summaries import summarise_rows
+from foveal.evaluation.summaries import summarise_columns
+from foveal.evaluation.weights import parse_weights
 from foveal.metrics.ranks import WEIGHTS
 from foveal.platform.forms import cleaned
+from foveal.workers.cache import Arrays
 
 
 class TrialForm(forms.Form):
@@ -56,8 +60,9 @@ def _shapes_ranks(parameter: str) -> bool:
 
 class Trial:
     def __init__(self, run: Run, kind: RunKind, changes: dict[str, Any]) -> None:
-        self.stored = run
+        self.stored, self.sheet = run, Sheet(run)
         self.configurations = list(run.configurations.all())
+        self._rankers, self._recent = dict[str, Ranker](), recent_agreements(run, len(self.configurations))
         self.f_beta = changes.get("f_beta", 1)
         self.weights = parse_weights(changes.get("weights", "1 2 3 4"), self.f_beta)
         self.overrides = {name: value for name, value in changes.items() if name not in ("weights", "f_beta")}
@@ -71,34 +76,39 @@ class Trial:
         self.kind.leaderboard = kind.leaderboard[:1]
 
     @cached_property
-    def sheet(self) -> Sheet:
-        return sheet_of(self.stored)
-
-    def narrowed(self, image_ids: Collection[int]) -> "Trial":
-        """The same on at least these images. It reads only them, unless their ranks may follow from the others'."""
-        if self.overrides or "sheet" in vars(self):
-            return self
-        part = copy(self)
-        part.sheet = Sheet(self.stored.pk, image_ids)
-        return part
-
-    @cached_property
-    def truths(self) -> list[Truth]:
-        if self.truth is None:
-            return self.sheet.truths
-        by_image = true_ranks(self.truth.entries.all())
-        return [by_image.get(image.pk, {}) for image in self.sheet.images]
+    def truths(self) -> Truths:
+        return self.sheet.truths(self.truth)
 
     def ranker(self, configuration: Configuration, **parameters: Any) -> Ranker:
         return Ranker(self.sheet, configuration, configuration.parameters | self.overrides | parameters, self.truths)
 
-    def details(self, configuration: Configuration) -> list[Detail]:
-        is_affected = self.overrides.keys() & configuration.parameters.keys()
-        return self.ranker(configuration).ranked() if is_affected else self.sheet.details(configuration)
+    def changed_ranker(self, configuration: Configuration) -> Ranker | None:
+        """None if its ranks are the stored ones."""
+        if configuration.label not in self._rankers and self.overrides.keys() & configuration.parameters.keys():
+            self._rankers[configuration.label] = self.ranker(configuration)
+        return self._rankers.get(configuration.label)
 
-    @cached_property
+    def agreement(self, configuration: Configuration) -> Agreement:
+        def work_out() -> Agreement:
+            ranker = self.changed_ranker(configuration)
+            ranking = ranker.ranking() if ranker else self.sheet.scored(configuration).ranking
+            return Agreement(configuration, ranking, self.truths)
+
+        own = [item for item in sorted(self.overrides.items()) if item[0] in configuration.parameters]
+        return self._recent.get((configuration.pk, self.truth and self.truth.pk, *own), work_out)
+
+    @property
     def agreements(self) -> dict[str, Agreement]:
-        return {each.label: Agreement(each, self.details(each), self.truths) for each in self.configurations}
+        return {each.label: self.agreement(each) for each in self.configurations}
+
+    def rows(self, configurations: Sequence[Configuration], image_ids: Sequence[int] | None = None) -> Iterator[Row]:
+        """Of all images, unless some are given."""
+        image_ids = self.sheet.image_ids.tolist() if image_ids is None else image_ids
+        for row in stored_rows(self.stored, image_ids, configurations, self.truth):
+            for each in configurations:
+                if each.label in row.details and (ranker := self.changed_ranker(each)):
+                    row.details[each.label] = ranker.ranked(row, row.details[each.label])
+            yield row
 
     @cached_property
     def run(self) -> Run:
@@ -109,10 +119,15 @@ class Trial:
         run.parameters, run.pinned = run.parameters | self.overrides, deepcopy(run.pinned)
         if self.truth:
             pin_truth(run, self.truth)
-        rows = {label: agreement.counts() for label, agreement in self.agreements.items()}
-        ceilings = [each.label for each in self.configurations if each.method == CEILING]
-        run.summary = summarise_rows(self.kind, self.sheet.images, rows, ceilings)
+        agreements, weighting = self.agreements, (*self.weights, self.f_beta)
+        known = {label: row for label, each in agreements.items() if (row := each.estimates.get(weighting))}
+        run.summary = summarise_columns(self.kind, self.configurations, self._columns, self.sheet.groups, known)
+        for label, each in agreements.items():
+            each.estimates = {weighting: run.summary["estimates"][label]}
         return run
+
+    def _columns(self, label: str, metrics: Collection[Metric]) -> Arrays:
+        return dict(zip(COUNTS, self.agreements[label].columns, strict=True)) | {IMAGES: self.sheet.image_ids}
 
 
 def trial_of(run: Run, kind: RunKind, query: Query) -> Trial:

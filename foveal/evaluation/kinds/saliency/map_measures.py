@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from foveal.evaluation.curves import POINTS, pack_curve, peak_of_mean, unpack_curves
+from foveal.evaluation.columns import by_label, columns_of
+from foveal.evaluation.curves import POINTS, SCALE, pack_curve, peak_of_mean
 from foveal.evaluation.declarations import Metric
 from foveal.evaluation.leaderboard import ROLE_COLOURS, Row
 from foveal.evaluation.models import Run
@@ -66,12 +67,13 @@ def worst_mask_values() -> dict[str, Any]:
 
 def mean_curves(run: Run) -> dict[str, dict[str, list[float]]]:
     """By label, the mean precision and recall at each threshold, highest first."""
-    curves = {}
-    for each in run.configurations.all():
-        results = each.results.filter(values__has_key="recall_curve").order_by("image__path")
-        if rows := list(results.values_list("values", flat=True)):
-            means = {name: unpack_curves([row[f"{name}_curve"] for row in rows]).mean(axis=0) for name in CURVES[:3]}
-            curves[each.label] = {name: mean.round(4).tolist() for name, mean in means.items()}
+    columns, curves = by_label(run.configurations.all()), {}
+    wanted = [Metric(name, "", "", curve=f"{name}_curve") for name in CURVES[:3]]
+    for label in columns.configurations:
+        arrays = columns(label, wanted)
+        if "recall_curve" in arrays:
+            sums = {each.key: np.nansum(columns_of(each, arrays), axis=1) for each in wanted}
+            curves[label] = {name: (each[:-1] / each[-1] / SCALE).round(4).tolist() for name, each in sums.items()}
     return curves
 
 

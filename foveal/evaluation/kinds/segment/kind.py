@@ -74,7 +74,7 @@ class Segment(RunKind):
     def pin(self, run: Run) -> None:
         sets, name = run.dataset.object_sets, run.parameters["objects"]
         if known := (sets.filter(name=name) if name else sets.exclude(origin=ObjectSet.Origin.DETECTED)).first():
-            run.pinned["objects"] = {"set": known.pk, "name": known.name, "version": known.version}
+            run.pinned["objects"] = truth.object_pin(known)
 
     def stages(self, run: Run) -> Sequence[Stage[Any]]:
         images = ScoreImages(run, self)

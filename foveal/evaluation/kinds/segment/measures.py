@@ -5,10 +5,9 @@ from collections.abc import Collection, Sequence
 from foveal.datasets.models import ImageObject
 from foveal.datasets.reading.text import normal_label
 from foveal.evaluation.declarations import Metric
-from foveal.vision.candidates import Candidate, overlaps, union
-from foveal.vision.masks import measure_mask
-
-MATCH_IOU = 0.5
+from foveal.metrics.objects import match_by_iou
+from foveal.vision.candidates import Candidate
+from foveal.vision.masks import mask_area, merge_masks, overlaps
 
 _METRICS = (
     Metric("objects", "Objects", "The number of objects in an image.", "", style=".1f"),
@@ -27,7 +26,7 @@ METRICS = {metric.key: metric for metric in _METRICS}
 
 
 def extent(found: Sequence[Candidate], shape: tuple[int, int]) -> dict[str, float]:
-    area = measure_mask(union([each.mask for each in found], shape), shape)[0] if found else 0
+    area = mask_area(merge_masks([each.mask for each in found], shape), shape) if found else 0
     return {"objects": len(found), "coverage": area / (shape[0] * shape[1]), "empty": not found}
 
 
@@ -38,13 +37,10 @@ def agreement(
     wanted = set(map(normal_label, labels))
     if not (known := [each for each in known if not each.is_crowd and normal_label(each.label) in wanted]):
         return {}
-    ious, matches = overlaps([each.mask for each in found], [each.mask for each in known], shape), []
+    ious = overlaps([each.mask for each in found], [each.mask for each in known], shape)
     for row, candidate in zip(ious, found, strict=True):
         row *= [normal_label(each.label) == normal_label(candidate.label) for each in known]
-    while (best := ious.max(initial=0)) >= MATCH_IOU:
-        one, other = divmod(int(ious.argmax()), len(known))
-        ious[one] = ious[:, other] = 0
-        matches.append(best)
+    matches = [ious[row, column] for row, column in enumerate(match_by_iou(ious)) if column >= 0]
     values = {"recall": len(matches) / len(known), "matched": len(matches), "known": len(known)}
     if matches:
         values |= {"mask_iou": sum(matches) / len(matches), "iou_sum": sum(matches), "matches": len(matches)}

@@ -13,7 +13,7 @@ from foveal.evaluation.kinds.segment.stages import results_of
 from foveal.evaluation.models import Result, Run
 from foveal.platform.access import Request, fetch
 from foveal.platform.charts import Chart, axis, chart_text
-from foveal.vision.masks import decode_mask, measure_mask
+from foveal.vision.masks import decode_mask, mask_area
 from foveal.vision.overlays import PALETTE, fitted_shape, mask_overlay, shrink
 
 CHARTED_LABELS = 20
@@ -52,7 +52,7 @@ def drawn_objects(result: Result) -> list[dict[str, Any]]:
     """Largest first, so that small objects are drawn on top."""
     shape = result.image.shape
     objects = [
-        {"label": label, "mask": mask, "score": score, "share": measure_mask(mask, shape)[0] / (shape[0] * shape[1])}
+        {"label": label, "mask": mask, "score": score, "share": mask_area(mask, shape) / (shape[0] * shape[1])}
         for label, mask, score in result.detail["objects"]
     ]
     objects.sort(key=lambda each: -each["share"])

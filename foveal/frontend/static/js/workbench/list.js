@@ -13,8 +13,8 @@ function button(row, value, label, text) {
 
 function item(row) {
   const buttons = setup.order
-    ? [button(row, 0, `Number ${row.title}`, row.value ? chip(row.value) : "+")]
-    : [0, 1, 2, 3, 4].map((rank) => button(row, rank, `${row.title}: ${rank || "ignore"}`, rank));
+    ? [button(row, 0, row.value ? `${row.title}: ${row.value}` : `Number ${row.title}`, row.value ? chip(row.value) : "+")]
+    : [0, 1, 2, 3, 4].map((rank) => button(row, rank, `${row.title}: ${rank || "0, ignore"}`, rank));
   const count = row.objects.length > 1 ? element("small", {}, ` ×${row.objects.length}`) : null;
   return element(
     "li",

@@ -82,5 +82,5 @@ export function choose(name) {
 const showHint = () => (part("hint").textContent = viewport.tool.hint());
 
 bench.on("show", () => choose(bench.sheet ? (part("frame").dataset.tool ?? "pointer") : "pointer"));
-bench.on("draw", showHint);
+for (const type of ["draw", "hint"]) bench.on(type, showHint);
 part("frame").addEventListener("pointerleave", () => viewport.tool.sized && sketch([]));

@@ -9,21 +9,19 @@ from foveal.annotations.clicks.crowd.joining import join
 from foveal.annotations.clicks.models import Study
 from foveal.annotations.clicks.studies import create_study, set_state
 from foveal.datasets.models import Dataset, Image
+from foveal.demo.names import CROWD, OPEN_STUDY
 from foveal.demo.photographs import OUTLINES, polygon_mask
 from foveal.vision.arrays import Array
 
-ORDER = 10
 CLICKS = 120
 
 
-def populate(dataset: Dataset) -> None:
+def add_studies(dataset: Dataset) -> None:
     with transaction.atomic():
-        study = create_study(
-            dataset=dataset, name="Simulated crowd", simulated=True, state="open", target_clicks=CLICKS
-        )
+        study = create_study(dataset=dataset, name=CROWD, simulated=True, state="open", target_clicks=CLICKS)
         _simulate_crowd(study, np.random.default_rng(0))
         set_state(study, Study.State.CLOSED)
-    create_study(dataset=dataset, name="What catches your eye?", state="open", practice=True, target="confidence")
+    create_study(dataset=dataset, name=OPEN_STUDY, state="open", practice=True, target="confidence")
 
 
 def _simulate_crowd(study: Study, rng: np.random.Generator) -> None:

@@ -10,13 +10,13 @@ import numpy as np
 from foveal.datasets.files import read_pixels
 from foveal.datasets.importing.service import import_path
 from foveal.datasets.models import Dataset, ImageObject
-from foveal.demo.running import run
+from foveal.demo.names import COLLAGES
 from foveal.vision.arrays import Mask, Pixels
-from foveal.vision.editing import blend_plain, window_of
+from foveal.vision.editing import blend_plain
 from foveal.vision.masks import decode_mask
 from foveal.vision.overlays import encode_png, shrink
+from foveal.vision.windows import window_of
 
-ORDER = 90
 WIDTH, HEIGHT = 320, 200
 # By backdrop: each object's label, longer side and top left corner, in the order of their arrival.
 SCENES = {
@@ -25,15 +25,14 @@ SCENES = {
 }
 
 
-def populate(dataset: Dataset) -> None:
+def import_collages(dataset: Dataset) -> None:
     with TemporaryDirectory() as folder:
         for name, picture in _files(dataset):
             Path(folder, f"{name}.png").write_bytes(encode_png(picture))
-        import_path(project=dataset.project, name="Composed scenes", path=Path(folder), quiet=True)
-    scenes = dataset.project.datasets.get(name="Composed scenes")
+        import_path(project=dataset.project, name=COLLAGES, path=Path(folder), quiet=True)
+    scenes = dataset.project.datasets.get(name=COLLAGES)
     scenes.description = f"Collages, and not photographs of real scenes. {dataset.description}"
     scenes.save()
-    run("manipulate", scenes, parameters={"measure_pf": False})
 
 
 def _files(dataset: Dataset) -> Iterator[tuple[str, Pixels]]:
