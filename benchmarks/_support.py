@@ -1,15 +1,31 @@
 """What benchmarks share."""
 
 import runpy
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
+from tests.harness.deployment import Deployment
 from tests.harness.programs import SHARED
+
+# Linux counts the memory that a process had before it started a program, so a small one starts and measures it.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
+
+class Cost(NamedTuple):
+    cpu_s: float
+    peak_mb: float
 
 
 def shared(path: str) -> Path:
@@ -27,3 +43,12 @@ def cpu_seconds(function: Callable[..., Any], *arguments: Any, **options: Any) -
     start = time.process_time()
     result = function(*arguments, **options)
     return time.process_time() - start, result
+
+
+def cost(deployment: Deployment, *arguments: object) -> Cost:
+    """Of one `foveal` command, from its start to its end."""
+    command = [sys.executable, "-c", LAUNCHER, *deployment.command, *map(str, arguments)]
+    done = subprocess.run(command, env=deployment.environment, capture_output=True, text=True)
+    if done.returncode:
+        raise click.ClickException(done.stderr)
+    return Cost(*map(float, done.stdout.split()))

@@ -1,77 +1,133 @@
-"""`foveal import` of a generated COCO dataset at three sizes, each in a new installation.
+"""Every import and download, and the requests that change a whole dataset, in a new installation for each size.
 
-The images and then the instances file are imported by one command each, whose CPU time and peak memory are read from
-the system. Cost is linear if each further image costs the same, which `*_growth` of about 1 shows. pycocotools loads
-the same file and draws its masks, storing nothing, and every stored mask is compared with its.
+Each file is imported by one `foveal import`, whose CPU time and peak memory include starting it. The rest is asked of
+the real server, which is what uses the CPU time and the memory given. `*_growth` compares what each further image
+costs between the two larger sizes and between the two smaller ones, so about 1 is linear. pycocotools loads the COCO
+file and draws its masks, storing nothing, and every stored mask is compared with its.
 """
 
-import json
 import os
-import subprocess
+import re
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import cv2
-import numpy as np
-from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 
-from benchmarks._support import cpu_seconds
+from benchmarks._inputs import write_inputs
+from benchmarks._support import Cost, cost, cpu_seconds
+from tests.harness.crowd import cpu_used, family
 from tests.harness.deployment import Deployment
 
-HEIGHT, WIDTH = 480, 640
-INSTANCES_PER_IMAGE = 8
-# Linux counts the memory that a process had before it started a program, so a small one starts and measures it.
-LAUNCHER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-"""
+IMPORTS = {
+    "photos": ("photos", "--name", "photos"),
+    "coco": ("instances.json", "--dataset", "photos"),
+    "captions": ("captions.csv", "--dataset", "photos"),
+    "ranks": ("ranks.csv", "--dataset", "photos"),
+    "zip": ("masks.zip", "--name", "masks"),
+    "clicks_csv": ("clicks.csv", "--dataset", "masks"),
+    "clicks_json": ("clicks.json", "--dataset", "masks"),
+    "clicks_xlsx": ("clicks.xlsx", "--dataset", "masks"),
+    "rank_maps": ("rank-maps", "--dataset", "masks"),
+    "cots": ("cots", "--name", "cots"),
+    "assr": ("assr", "--name", "assr"),
+}
+# These take the downloads of the dataset `photos`, which by then has a study, a task and its ground truth.
+IMPORTS_OF_DOWNLOADS = {
+    "archive": ("dataset.zip", "--name", "copy", "--project", "other"),
+    "own_clicks": ("clicks.csv", "--dataset", "photos"),
+}
+DOWNLOADS = {
+    "datasets/1": [
+        *("dataset.zip", "images.csv", "objects.csv", "coco.json", "captions.csv", "coco-captions.json"),
+        *("clicks.csv", "cursor-paths.csv", "ranks.csv", "ranks.json", "rank-maps.zip"),
+    ],
+    "studies/1": ["clicks.json", "participants.csv"],
+    "tasks/1": ["answers.csv", "pairs.csv", "annotators.csv"],
+    "ground-truths/4": ["history.csv"],
+}
+CHANGES = {
+    "exclude": ("POST", "participants/1/exclude", None),
+    "cleaning_rules": ("PATCH", "studies/1", {"fastest_ms": 200}),
+    "stop_early": ("PATCH", "studies/1", {"target": "confidence"}),
+    "delete_dataset": ("DELETE", "datasets/1", None),
+}
+MEASURABLE_SECONDS = 0.5
 
 
 def measure(quick: bool) -> dict[str, float]:
-    sizes = (250, 500, 1000) if quick else (1250, 2500, 5000)
-    small, middle, large = (_measure_size(size) for size in sizes)
-    growth = {
-        f"{key}_growth": (large[key] - middle[key]) / (2 * (middle[key] - small[key]))
-        for key in ("images_cpu_s", "instances_cpu_s", "instances_peak_mb")
-    }
-    smaller = {
-        f"{key}_at_{size}": figures[key]
-        for size, figures in zip(sizes, (small, middle), strict=False)
-        for key in ("images_cpu_s", "images_peak_mb", "instances_cpu_s", "instances_peak_mb")
-    }
-    return large | growth | smaller
+    sizes = (100, 1000) if quick else (100, 2500, 10_000)
+    measured = [_measure_size(size) for size in sizes]
+    (usual, _), (large, figures) = measured[0], measured[-1]
+    for step, (cpu_s, peak_mb) in large.items():
+        figures |= {f"{step}_usual_cpu_s": usual[step].cpu_s, f"{step}_cpu_s": cpu_s, f"{step}_peak_mb": peak_mb}
+        if not quick and (first := measured[1][0][step].cpu_s - usual[step].cpu_s) > MEASURABLE_SECONDS:
+            second = cpu_s - measured[1][0][step].cpu_s
+            figures[f"{step}_growth"] = second / (sizes[2] - sizes[1]) / (first / (sizes[1] - sizes[0]))
+    return figures | {"web_mb": max(each.peak_mb for step, each in large.items() if not step.startswith("import_"))}
 
 
-def _measure_size(count: int) -> dict[str, float]:
-    with TemporaryDirectory() as name, Deployment(folder := Path(name)) as deployment:
-        _generate(folder, count)
-        deployment.run("migrate")
-        images = _cost(deployment, "import", folder / "images", "--name", "coco")
-        instances = _cost(deployment, "import", folder / "instances.json", "--dataset", "coco")
-        stored = deployment.sql(
-            "SELECT path, mask FROM datasets_imageobject o JOIN datasets_image i ON image_id = i.id"
-        )
-        seconds, expected = cpu_seconds(_reference_masks, folder / "instances.json")
-    return {
-        "images": count,
-        "instances": len(stored),
-        "masks_differing": (Counter(expected) - Counter(stored)).total(),
-        **dict(zip(("images_cpu_s", "images_peak_mb"), images, strict=True)),
-        **dict(zip(("instances_cpu_s", "instances_peak_mb"), instances, strict=True)),
-        "pycocotools_cpu_s": seconds,
-    }
+def _measure_size(count: int) -> tuple[dict[str, Cost], dict[str, float]]:
+    with TemporaryDirectory() as name, Deployment(folder := Path(name)) as site:
+        write_inputs(folder, count)
+        site.run("migrate")
+        costs = _noted(count, _imports(site, folder, IMPORTS))
+        figures = {"images": count} | _compare_masks(site)
+        site.run("shell", "-c", "from benchmarks._collected import collect; collect('photos')")
+        [(figures["clicks"],)] = site.sql("SELECT COUNT(*) FROM clicks_click WHERE participation_id IS NOT NULL")
+        return costs | _noted(count, _requests(site)), figures
 
 
-def _cost(deployment: Deployment, *arguments: object) -> list[float]:
-    command = [sys.executable, "-c", LAUNCHER, *deployment.command, *map(os.fspath, arguments)]
-    done = subprocess.run(command, env=deployment.environment, capture_output=True, text=True, check=True)
-    return [float(figure) for figure in done.stdout.split()]
+def _noted(count: int, steps: Iterator[tuple[str, Cost]]) -> dict[str, Cost]:
+    costs = {}
+    for step, costs[step] in steps:
+        print(f"{count:6} images {costs[step].cpu_s:7.2f} s {costs[step].peak_mb:6.0f} MB  {step}", file=sys.stderr)
+    return costs
+
+
+def _imports(site: Deployment, folder: Path, imports: dict[str, tuple[str, ...]]) -> Iterator[tuple[str, Cost]]:
+    for step, (file, *options) in imports.items():
+        yield f"import_{step}", cost(site, "import", folder / file, *options)
+    if any(problems != "[]" for (problems,) in site.sql("SELECT summary ->> 'problems' FROM datasets_import")):
+        raise RuntimeError("An import left something out.")
+
+
+def _requests(site: Deployment) -> Iterator[tuple[str, Cost]]:
+    """The server's peak is that of all requests so far."""
+    server, downloads = site.serve("--no-workers"), site.folder / "downloads"
+    downloads.mkdir()
+    site.api("GET", "datasets/1")
+
+    def asked(method: str, path: str, body: object = None, keep: Path = Path(os.devnull)) -> Cost:
+        before = cpu_used(server)
+        with keep.open("wb") as file:
+            file.writelines(site.api(method, path, json=body, stream=True).iter_content(2**16))
+        return Cost(cpu_used(server) - before, max(_peak_mb(each.pid) for each in family(server)))
+
+    yield "freeze", asked("POST", "tasks/1/freeze", {"name": "Frozen"})
+    for subject, files in DOWNLOADS.items():
+        for file in files:
+            step = re.sub(r"\W", "_", f"export_{file}")
+            yield step, asked("GET", f"{subject}/export/{file}", keep=downloads / file)
+    yield from _imports(site, downloads, IMPORTS_OF_DOWNLOADS)
+    for step, request in CHANGES.items():
+        yield step, asked(*request)
+
+
+def _peak_mb(pid: int) -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 2**10
+
+
+def _compare_masks(site: Deployment) -> dict[str, float]:
+    stored = site.sql(
+        "SELECT path, mask FROM datasets_imageobject JOIN datasets_image i ON image_id = i.id WHERE dataset_id = 1"
+    )
+    seconds, expected = cpu_seconds(_reference_masks, site.folder / "instances.json")
+    differing = (Counter(expected) - Counter(stored)).total()
+    return {"instances": len(stored), "masks_differing": differing, "pycocotools_cpu_s": seconds}
 
 
 def _reference_masks(file: Path) -> list[tuple[str, str]]:
@@ -80,35 +136,3 @@ def _reference_masks(file: Path) -> list[tuple[str, str]]:
         coco = COCO(file)
     runs = ((each["image_id"], coco.annToRLE(each)["counts"]) for each in coco.anns.values())
     return [(f"{image:012}", counts if isinstance(counts, str) else counts.decode()) for image, counts in runs]
-
-
-def _generate(folder: Path, count: int) -> None:
-    rng, images, annotations = np.random.default_rng(0), [], []
-    (folder / "images").mkdir()
-    for number in range(1, count + 1):
-        images.append({"id": number, "file_name": f"{number:012}.jpg", "width": WIDTH, "height": HEIGHT})
-        pixels = cv2.resize(rng.integers(0, 256, (60, 80, 3), np.uint8), (WIDTH, HEIGHT))
-        cv2.imwrite(str(folder / "images" / images[-1]["file_name"]), pixels, [cv2.IMWRITE_JPEG_QUALITY, 85])
-        for _ in range(INSTANCES_PER_IMAGE):
-            about = {"id": len(annotations) + 1, "image_id": number, "category_id": int(rng.integers(1, 81))}
-            annotations.append(about | _instance(rng))
-    categories = [{"id": number, "name": f"thing {number}"} for number in range(1, 81)]
-    (folder / "instances.json").write_text(
-        json.dumps({"images": images, "categories": categories, "annotations": annotations})
-    )
-
-
-def _instance(rng: np.random.Generator) -> dict[str, object]:
-    """Mostly polygons of 25 points. One in ten has two parts, one in ten is compressed, and one in 100 is a crowd."""
-    kind, polygons = rng.random(), []
-    for _ in range(2 if kind > 0.9 else 1):
-        turns = np.exp(1j * np.sort(rng.uniform(0, 2 * np.pi, 25))) * rng.uniform(0.6, 1, 25) * rng.uniform(8, 120)
-        centre = rng.uniform(10, (WIDTH - 10, HEIGHT - 10))
-        polygons.append((centre + np.column_stack([turns.real, turns.imag])).clip(0).round(2).ravel().tolist())
-    if kind > 0.11:
-        return {"segmentation": polygons, "iscrowd": 0}
-    runs = coco_mask.frPyObjects(polygons, HEIGHT, WIDTH)[0]
-    if kind > 0.01:
-        return {"segmentation": runs | {"counts": runs["counts"].decode()}, "iscrowd": 0}
-    changes = np.flatnonzero(np.diff(coco_mask.decode(runs).ravel("F").astype(np.int8), prepend=0, append=2))
-    return {"segmentation": runs | {"counts": np.diff(changes, prepend=0).tolist()}, "iscrowd": 1}

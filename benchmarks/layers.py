@@ -5,8 +5,8 @@ import numpy as np
 
 from benchmarks._support import cpu_seconds, shared
 from foveal.datasets.reading.images import decode_depth, decode_image
-from foveal.vision.editing import window_of
 from foveal.vision.layers import cut_out, split_layers
+from foveal.vision.windows import window_of
 
 BOX_MARGIN = 10
 

@@ -1,23 +1,19 @@
 """Every sort of page, picture and API read on the real server, with the demo repeated to a usual and a large size.
 
-Each address is asked for 20 times, the first included. A route's time is its 95th percentile.
+Each address is asked for 20 times, the first included. A route's time is its 95th percentile. `runs` does the same
+for runs that were really made at those sizes, and times the downloads.
 """
 
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import requests
 
-from tests.harness.crawl import crawl
-from tests.harness.crowd import family
+from benchmarks._requests import TimedSite
 from tests.harness.deployment import Deployment
 from tests.harness.enlarge import BUILD_DEMO, enlarge
 from tests.samples import write_files
 
-REPEATS = 20
 CLICKS_PER_IMAGE = 200
 IN_DEMO = ("--dataset", "Photographs", "--project", "demo")
 COUNTED = {"images": "datasets_image", "clicks": "clicks_click", "results": "evaluation_result"}
@@ -28,7 +24,9 @@ def measure(quick: bool) -> dict[str, float]:
     for size, images in {"usual": 100, "large": 2000 if quick else 10_000}.items():
         with TemporaryDirectory() as folder, Deployment(Path(folder)) as site:
             _fill(site, images)
-            figures |= {f"{size}_{name}": value for name, value in _time(site).items()}
+            (timed := TimedSite(site)).time_pages("demo")
+            counts = {name: site.sql(f"SELECT COUNT(*) FROM {table}")[0][0] for name, table in COUNTED.items()}
+            figures |= {f"{size}_{name}": value for name, value in (counts | timed.figures()).items()}
     return figures | {"worst_p95_ms": max(figures["usual_p95_ms"], figures["large_p95_ms"])}
 
 
@@ -45,36 +43,4 @@ def _fill(site: Deployment, images: int) -> None:
     more = write_files(site.folder, {"more.csv": "\n".join(lines)}) / "more.csv"
     site.run("import", more, *IN_DEMO)
     site.run("run", "saliency", *IN_DEMO, "--set", "grid=3,4,5,6,7,8,10,11,12", "--methods", "sara,itti,centre,random")
-    enlarge(site.home / "foveal.sqlite3", -(-images // in_demo))
-
-
-def _time(site: Deployment) -> dict[str, float]:
-    start = time.perf_counter()
-    server = site.serve("--no-workers")
-    started = time.perf_counter() - start
-    browser, seconds = site.signed_in(), {}
-
-    def get(address: str) -> requests.Response:
-        start = time.perf_counter()
-        response = browser.get(site.url + address)
-        seconds.setdefault(address, []).append(time.perf_counter() - start)
-        return response
-
-    crawl(get, "/projects/demo/", dict(site.sql("SELECT id, kind FROM evaluation_run")))
-    for path, operations in browser.get(f"{site.url}/api/schema?format=json").json()["paths"].items():
-        if "get" in operations and "{" not in (address := path.replace("{id}", "1")) and not get(address).ok:
-            del seconds[address]
-    for address in list(seconds) * (REPEATS - 1):
-        get(address).raise_for_status()
-    slowest = sorted(
-        ((1000 * float(np.percentile(each, 95)), address) for address, each in seconds.items()), reverse=True
-    )
-    print(*(f"{ms:7.0f} ms  {address}" for ms, address in slowest[:8]), sep="\n", file=sys.stderr)
-    return {
-        **{name: site.sql(f"SELECT COUNT(*) FROM {table}")[0][0] for name, table in COUNTED.items()},
-        "routes": len(seconds),
-        "p95_ms": slowest[0][0],
-        "median_route_ms": slowest[len(slowest) // 2][0],
-        "web_mb": max(process.memory_info().rss for process in family(server)) / 2**20,
-        "start_s": started,
-    }
+    enlarge(site, -(-images // in_demo))

@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks._support import cpu_seconds, shared
 from foveal.platform.bootstrap import load_django, prepare_database
 from foveal.vision import roi_ranks
-from foveal.vision.candidates import overlaps
+from foveal.vision.masks import overlaps
 from foveal.vision.models import detector, embedding, faces, roles, sam
 from tests.models.checkpoints import real_variables
 
