@@ -1,16 +1,14 @@
 """Timing a running site from outside."""
 
-import re
 import sys
 import time
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 import requests
 
+from benchmarks._support import peak_mb
 from tests.harness.crawl import pages_of_site
-from tests.harness.crowd import family
 from tests.harness.deployment import Deployment
 
 REPEATS = 20
@@ -58,11 +56,6 @@ class TimedSite:
             "p95_ms": slowest[0][0],
             "median_route_ms": slowest[len(slowest) // 2][0],
             "slowest_request_ms": max(most for _, most, _ in slowest),
-            "web_peak_mb": self.peak_mb(),
+            "web_peak_mb": peak_mb(self.server),
             "start_s": self.start_s,
         }
-
-    def peak_mb(self) -> float:
-        """The most that the server's largest process has ever held."""
-        statuses = (Path(f"/proc/{process.pid}/status").read_text() for process in family(self.server))
-        return max(int(kilobytes) for status in statuses for kilobytes in re.findall(r"VmHWM:\s*(\d+)", status)) / 1024

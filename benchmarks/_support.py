@@ -1,5 +1,6 @@
 """What benchmarks share."""
 
+import re
 import runpy
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from tests.harness.crowd import family
 from tests.harness.deployment import Deployment
 from tests.harness.programs import SHARED
 
@@ -52,3 +54,9 @@ def cost(deployment: Deployment, *arguments: object) -> Cost:
     if done.returncode:
         raise click.ClickException(done.stderr)
     return Cost(*map(float, done.stdout.split()))
+
+
+def peak_mb(server: subprocess.Popen[bytes]) -> float:
+    """The most that the server's largest process has ever held."""
+    statuses = (Path(f"/proc/{process.pid}/status").read_text() for process in family(server))
+    return max(int(kilobytes) for status in statuses for kilobytes in re.findall(r"VmHWM:\s*(\d+)", status)) / 2**10

@@ -18,8 +18,8 @@ from tempfile import TemporaryDirectory
 from pycocotools.coco import COCO
 
 from benchmarks._inputs import write_inputs
-from benchmarks._support import Cost, cost, cpu_seconds
-from tests.harness.crowd import cpu_used, family
+from benchmarks._support import Cost, cost, cpu_seconds, peak_mb
+from tests.harness.crowd import cpu_used
 from tests.harness.deployment import Deployment
 
 IMPORTS = {
@@ -62,8 +62,8 @@ def measure(quick: bool) -> dict[str, float]:
     sizes = (100, 1000) if quick else (100, 2500, 10_000)
     measured = [_measure_size(size) for size in sizes]
     (usual, _), (large, figures) = measured[0], measured[-1]
-    for step, (cpu_s, peak_mb) in large.items():
-        figures |= {f"{step}_usual_cpu_s": usual[step].cpu_s, f"{step}_cpu_s": cpu_s, f"{step}_peak_mb": peak_mb}
+    for step, (cpu_s, megabytes) in large.items():
+        figures |= {f"{step}_usual_cpu_s": usual[step].cpu_s, f"{step}_cpu_s": cpu_s, f"{step}_peak_mb": megabytes}
         if not quick and (first := measured[1][0][step].cpu_s - usual[step].cpu_s) > MEASURABLE_SECONDS:
             second = cpu_s - measured[1][0][step].cpu_s
             figures[f"{step}_growth"] = second / (sizes[2] - sizes[1]) / (first / (sizes[1] - sizes[0]))
@@ -105,7 +105,7 @@ def _requests(site: Deployment) -> Iterator[tuple[str, Cost]]:
         before = cpu_used(server)
         with keep.open("wb") as file:
             file.writelines(site.api(method, path, json=body, stream=True).iter_content(2**16))
-        return Cost(cpu_used(server) - before, max(_peak_mb(each.pid) for each in family(server)))
+        return Cost(cpu_used(server) - before, peak_mb(server))
 
     yield "freeze", asked("POST", "tasks/1/freeze", {"name": "Frozen"})
     for subject, files in DOWNLOADS.items():
@@ -115,10 +115,6 @@ def _requests(site: Deployment) -> Iterator[tuple[str, Cost]]:
     yield from _imports(site, downloads, IMPORTS_OF_DOWNLOADS)
     for step, request in CHANGES.items():
         yield step, asked(*request)
-
-
-def _peak_mb(pid: int) -> float:
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 2**10
 
 
 def _compare_masks(site: Deployment) -> dict[str, float]:

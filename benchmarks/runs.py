@@ -20,7 +20,7 @@ import numpy as np
 from requests import Response
 
 from benchmarks._requests import TimedSite
-from benchmarks._support import cost
+from benchmarks._support import cost, peak_mb
 from tests.harness.deployment import Deployment
 from tests.models.checkpoints import tiny_grounding_dino, tiny_sam
 
@@ -90,14 +90,14 @@ def time_downloads(site: TimedSite) -> dict[str, float]:
         with site.browser.get(site.deployment.url + address, stream=True) as response:
             response.raise_for_status()
             size = sum(map(len, response.iter_content(2**20)))
-        rows.append((time.perf_counter() - start, size / 2**20, site.peak_mb(), address))
+        rows.append((time.perf_counter() - start, size / 2**20, peak_mb(site.server), address))
     lines = ("{:7.1f} s for {:6.1f} MB, web peak {:.0f} MB  {}".format(*row) for row in rows if row[0] > 1)
     print(*lines, sep="\n", file=sys.stderr)
     return {
         "downloads": len(rows),
         "downloads_s": sum(row[0] for row in rows),
         "slowest_download_s": max(rows)[0],
-        "web_peak_mb_after_downloads": site.peak_mb(),
+        "web_peak_mb_after_downloads": peak_mb(site.server),
     }
 
 
@@ -121,7 +121,7 @@ def time_changes(site: TimedSite) -> dict[str, float]:
     for kind in RUNS:
         timed(f"launch_{kind}", partial(api, "POST", "runs", json={"dataset": 1, "kind": kind}))
     timed("delete_run", lambda: api("DELETE", f"runs/{runs['saliency']}"))
-    return figures | {"web_peak_mb_after_changes": site.peak_mb()}
+    return figures | {"web_peak_mb_after_changes": peak_mb(site.server)}
 
 
 def fill(site: Deployment, count: int) -> None:

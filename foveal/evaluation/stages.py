@@ -44,6 +44,8 @@ class PinStage(SingleStage[Any]):
     """Works something out once for the whole run, and keeps it in `run.pinned[key]`."""
 
     key: str
+    repeated = True
+    """Whether a bundle's repeat works it out again, or takes it from the bundle."""
 
     def __init__(self, run: Run) -> None:
         self.run = run

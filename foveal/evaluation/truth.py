@@ -53,6 +53,7 @@ class CountClicks(PinStage):
     """Not at launch, since millions take seconds, and participants' answers would wait for that transaction."""
 
     title, key = "Counting the clicks", "clicks"
+    repeated = False  # The dataset that repeats the run need not have the clicks.
 
     def work(self) -> dict[str, Any]:
         clicks = _chosen_clicks(self.run.parameters).filter(pk__lte=self.run.pinned["last_click"])

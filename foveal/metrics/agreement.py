@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from foveal.metrics.statistics import midranks
 from foveal.vision.arrays import Array
+from foveal.vision.ties import midranks
 
 
 def ordinal_alpha(ratings: Array) -> float:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # Its parts load on first use, which keeps them out of the site's start.
 
-from foveal.metrics.statistics import midranks, pearson
+from foveal.metrics.statistics import pearson
 from foveal.vision.arrays import Array
 from foveal.vision.grid import TIER_COUNT
+from foveal.vision.ties import midranks
 
 OBJECT_COVERAGE = 0.1
 

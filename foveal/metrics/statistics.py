@@ -41,12 +41,6 @@ class Sums(NamedTuple):
     """One group says nothing about the spread between groups."""
 
 
-def midranks(values: Array) -> Array:
-    """Ranks from 1, with equal values sharing their mean rank."""
-    _, position, counts = np.unique(values.ravel(), return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[position])
-
-
 def pearson(one: Array, other: Array) -> float:
     one, other = one.ravel() - one.mean(), other.ravel() - other.mean()
     spread = sqrt(float(one @ one) * float(other @ other))

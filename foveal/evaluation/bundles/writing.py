@@ -65,11 +65,9 @@ def _manifest(run: Run, pinned: dict[str, Any], hashes: dict[str, str]) -> dict[
 
 
 def _pinned_at_launch(run: Run) -> dict[str, Any]:
-    """A repeat works out again whatever the stages did. A saved predictor was not fitted by them, so it stays.
-
-    So does the count of the clicks, since the dataset that repeats the run need not have them.
-    """
-    worked_out = {stage.key for stage in find_kind(run.kind).stages(run) if isinstance(stage, PinStage)} - {"clicks"}
+    """A repeat works out again whatever the stages did. A saved predictor was not fitted by them, so it stays."""
+    stages = find_kind(run.kind).stages(run)
+    worked_out = {stage.key for stage in stages if isinstance(stage, PinStage) and stage.repeated}
     if run.parameters.get("predictor"):
         worked_out.discard("learned")
     return {key: value for key, value in run.pinned.items() if key not in (*worked_out, *OUTPUTS)}

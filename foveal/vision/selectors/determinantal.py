@@ -12,6 +12,7 @@ import numpy as np
 from foveal.vision.arrays import Array
 from foveal.vision.diagnostics import correlation_length, gini
 from foveal.vision.selectors.canvas import FLOOR, TEMPERATURE, Canvas, Centre, draw
+from foveal.vision.ties import midranks
 
 MAX_CANDIDATES = 50_000
 JITTER = 1e-6  # Keeps the kernel positive definite.
@@ -25,8 +26,7 @@ def determinantal_points(canvas: Canvas, rng: np.random.Generator | None) -> Ite
     points = _candidates(canvas, rng)
     if not len(points):
         return
-    _, position, counts = np.unique(canvas.field[tuple(points.T)], return_inverse=True, return_counts=True)
-    ranks = (np.cumsum(counts) - (counts - 1) / 2)[position]
+    ranks = midranks(canvas.field[tuple(points.T)])
     power, width = _kernel_settings(canvas.field)
     weights = (ranks / len(points)) ** (2 * power)
     ys, xs = np.ascontiguousarray((points / canvas.roni.shape).T) / (width * np.sqrt(2))

@@ -11,7 +11,7 @@ from foveal.datasets.queries import on_images
 from foveal.evaluation.models import Run, RunImage
 from foveal.vision.arrays import Mask, Pixels
 from foveal.vision.labels import exchange_label
-from foveal.vision.masks import decode_mask, measure_mask, merge_masks
+from foveal.vision.masks import decode_mask, mask_area, merge_masks
 
 
 class Candidate(TypedDict):
@@ -31,7 +31,7 @@ def find_candidates(run: Run, image_ids: Sequence[int]) -> dict[int, list[Candid
     candidates: dict[int, list[Candidate]] = {image_id: [] for image_id in image_ids}
     for (image_id, label, _), objects in sorted(groups.items()):
         height, width = shape = images[image_id].shape
-        area, _box = measure_mask(merge_masks([each.mask for each in objects], shape), shape)
+        area = mask_area(merge_masks([each.mask for each in objects], shape), shape)
         candidates[image_id].append(
             Candidate(label=label, objects=[each.pk for each in objects], share=area / (width * height))
         )
