@@ -155,6 +155,11 @@ def test_captions_come_from_a_table_or_a_mapping_too(import_files):
     assert import_files({"c.csv": exported(dataset, "captions", "csv")}).summary["captions"] == 0
 
 
+def test_an_empty_column_of_captions_is_not_called_a_repeat(import_files):
+    done = import_files(coco_images(2) | {"a.csv": "image,caption\n1,\n2,"})
+    assert "a.csv: It has no captions." in done.notes
+
+
 @given(arrays(bool, st.tuples(st.integers(1, 90), st.integers(1, 90))))
 def test_any_mask_passes_the_checks_in_both_encodings(mask):
     for runs in (compressed_runs(mask), plain_runs(mask)):

@@ -69,7 +69,8 @@ def plan_captions(file: CaptionFile, catalogue: Catalogue) -> Store:
             if new := [caption for caption in file.captions[path] if caption not in captions]:
                 Image.objects.filter(pk=pk).update(captions=captions + new)
                 added += len(new)
-        told = f"{added:,} captions" if added else "The dataset already has these captions"
+        why_none = "The dataset already has these captions" if any(file.captions.values()) else "It has no captions"
+        told = f"{added:,} captions" if added else why_none
         catalogue.notes.append(f"{file.name}: {told}.")
         return {"captions": added}
 
