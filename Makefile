@@ -10,9 +10,10 @@ install: .venv/has-base $(addprefix .venv/has-,$(subst $(comma), ,$(EXTRAS)))
 demo: install
 	$(BIN)/foveal demo $(ARGS)
 
+# xdist's own order starts the files with a few long tests last, which leaves cores idle at the end.
 test: install .venv/has-models .venv/has-test .venv/has-references
 	$(BIN)/python -m tests.install_programs
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(if $(DATABASE),--database $(DATABASE)) $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(if $(DATABASE),--database $(DATABASE)) $(ARGS)
 
 lint: install .venv/has-lint
 	$(BIN)/ruff check .
