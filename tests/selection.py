@@ -16,6 +16,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite_only: is about SQLite itself, and left out under --database postgresql")
     config.addinivalue_line("markers", "browser: set on every test that drives Chromium")
     config.addinivalue_line("markers", "database: set on every test whose database --database changes")
+    config.addinivalue_line("markers", "whole_site: set on every test that goes through full projects without Chromium")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -28,6 +29,8 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker("sqlite")
         if "browser" in fixtures:
             item.add_marker("browser")
+        elif "world" in fixtures:
+            item.add_marker("whole_site")
         own = fixtures & {"db", "transactional_db"} or item.get_closest_marker("django_db")
         if own or ("embedded" in fixtures and not item.get_closest_marker("sqlite")):
             item.add_marker("database")
