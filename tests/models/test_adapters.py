@@ -11,11 +11,20 @@ import pytest
 import skimage.data
 import torch
 
-from foveal.vision.models import ModelError, detector, embedding, faces, sam
+from foveal.vision.models import ModelError, detector, device, embedding, faces, sam
 from foveal.vision.models.sam_encoder import CpuEncoder
 from foveal.vision.occlusion import face_heatmap, occlusion_drops
 from tests.models.checkpoints import dlib_folder, tiny_clip, tiny_insightface
 from tests.samples import picture
+
+
+@pytest.fixture(autouse=True)
+def on_the_cpu(monkeypatch):
+    """The plain uses keep their tensors there."""
+    monkeypatch.setenv("FOVEAL_DEVICE", "cpu")
+    device.cache_clear()
+    yield
+    device.cache_clear()
 
 
 def test_the_cpu_encoder_is_sams_own(tiny_models, monkeypatch):
