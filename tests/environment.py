@@ -17,6 +17,7 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ["DJANGO_SETTINGS_MODULE"] = "foveal.platform.settings"
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running.
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "600"  # httpcore2 2.19 overflows on an inherited one of over 24 days.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
